@@ -1,0 +1,115 @@
+// Cairn's C++ interface.
+#pragma once
+
+#include <mpi.h>
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cairn/error.hpp"
+#include "cairn/statistics.hpp"
+
+namespace cairn {
+
+struct OptionInfo {
+  std::string name;  // As on the command line, without the dashes.
+  std::string group;
+  std::string help;
+  std::string default_value;
+  std::vector<std::string> choices;  // Empty for numbers and free text.
+};
+
+// Options by name. An unknown name or a value out of range throws Error.
+class Options {
+ public:
+  Options& set(std::string_view name, std::string_view value);
+  // Sets the options in a JSON file that holds one object of names and values.
+  Options& read(const std::string& path);
+  // Every option, defaults included.
+  std::map<std::string, std::string> values() const;
+  static std::vector<OptionInfo> describe();
+
+ private:
+  std::map<std::string, std::string> given_;
+};
+
+enum class Memory { host, device };
+
+// An array of 32-bit or 64-bit integers.
+struct Integers {
+  Integers() = default;
+  Integers(const std::int32_t* values) : data(values), bits(32) {}
+  Integers(const std::int64_t* values) : data(values), bits(64) {}
+  const void* data = nullptr;
+  int bits = 64;
+};
+
+// One rank's rows as CSR. Ranks own consecutive rows in rank order, and may own none. Columns are
+// global and count from 0; they may come in any order, and duplicates are summed.
+struct Matrix {
+  std::int64_t rows = 0;
+  Integers offsets;  // rows + 1 of them, the first 0.
+  Integers columns;
+  const double* values = nullptr;
+  Memory memory = Memory::host;
+  // The arrays stay valid and unchanged until the next setup or update, or the solver's end, so the
+  // solver may use them in place of a copy.
+  bool borrow = false;
+};
+
+enum class Guess { zero, given };
+
+// Every call but on_progress is collective, and an Error is thrown on all ranks. The solver can be
+// used again afterwards. Results are complete when a call returns.
+class Solver {
+ public:
+  // `stream` is a cudaStream_t to work on; without one the solver makes its own.
+  explicit Solver(MPI_Comm comm, const Options& options = {}, void* stream = nullptr);
+  Solver(Solver&&) noexcept;
+  Solver& operator=(Solver&&) noexcept;
+  ~Solver();
+
+  // Options of the group "Solve" hold from the next solve, others from the next setup. `device` and
+  // `gpu-aware-mpi` are fixed at construction.
+  void set(std::string_view name, std::string_view value);
+  // Called on this rank with a short line at each level of setup and each iteration.
+  void on_progress(std::function<void(std::string_view)> report);
+
+  // Builds the hierarchy from nothing.
+  void setup(const Matrix& A);
+  // Takes new values for the same rows and keeps the interpolation. The first update builds anew
+  // unless the option `reusable` was on at setup.
+  void update(const Matrix& A);
+
+  SolveResult solve(const double* b, double* x, Memory memory = Memory::host, Guess guess = Guess::zero);
+  // z = M r: one cycle from a zero guess.
+  void apply(const double* r, double* z, Memory memory = Memory::host);
+
+  Statistics statistics() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+// Throws Error (out_of_memory) on every rank, with the bytes needed and the bytes there are, if a
+// matrix of this size a rank cannot be held and solved. Allocates nothing. Collective.
+void require_room(MPI_Comm comm, const Options& options, double rows, double entries);
+
+struct BuildInfo {
+  std::string version;
+  std::string commit;
+  std::string mpi;
+  std::string cuda;  // Empty when built without CUDA.
+};
+BuildInfo build_info();
+
+// Whether this process sees a GPU that this build can use.
+bool gpu_available();
+
+}  // namespace cairn

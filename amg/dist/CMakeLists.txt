@@ -1,0 +1,1 @@
+cairn_layer(cairn_dist SOURCES comm.cpp USES cairn_core MPI::MPI_CXX)

@@ -1,0 +1,3 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+

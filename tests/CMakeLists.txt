@@ -1,0 +1,27 @@
+find_package(GTest REQUIRED)
+
+# Open MPI refuses to run as root or on more ranks than cores without these; other MPIs ignore them.
+set(CAIRN_TEST_ENVIRONMENT
+  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+  PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_mpi_yield_when_idle=1
+  OMPI_MCA_hwloc_base_binding_policy=none OMP_NUM_THREADS=1 ASAN_OPTIONS=detect_leaks=0)
+set(CAIRN_SHARED_DIR ${PROJECT_SOURCE_DIR}/../shared CACHE PATH "Outside test files; their tests skip without it")
+
+add_library(cairn_test_main STATIC support/main.cpp)
+target_link_libraries(cairn_test_main PUBLIC cairn_internal GTest::gtest GTest::gmock)
+
+# Runs a GoogleTest program on each of RANKS ranks, as the tests NAME.1, NAME.2, ... A run in which
+# every selected test skips shows as skipped.
+function(cairn_mpi_test name program)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "FILTER" "RANKS;LABELS")
+  if(NOT arg_FILTER)
+    set(arg_FILTER *)
+  endif()
+  foreach(ranks IN LISTS arg_RANKS)
+    add_test(NAME ${name}.${ranks} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks}
+      $<TARGET_FILE:${program}> --gtest_filter=${arg_FILTER})
+    set_tests_properties(${name}.${ranks} PROPERTIES LABELS "${arg_LABELS}" SKIP_RETURN_CODE 77 TIMEOUT 900
+      ENVIRONMENT "${CAIRN_TEST_ENVIRONMENT};CAIRN_SHARED_DIR=${CAIRN_SHARED_DIR}")
+  endforeach()
+endfunction()
+
