@@ -25,3 +25,4 @@ function(cairn_mpi_test name program)
   endforeach()
 endfunction()
 
+add_subdirectory(layers)
