@@ -1,3 +1,6 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
+add_subdirectory(common)
+add_subdirectory(problems)
+add_subdirectory(cairn)

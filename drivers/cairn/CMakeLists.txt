@@ -1,0 +1,12 @@
+# Everything but main, so that tests can run commands in their own process.
+add_library(cairn_commands STATIC
+  command_line.cpp
+  commands.cpp
+  json_report.cpp
+  problem_arguments.cpp
+  solver_arguments.cpp)
+target_link_libraries(cairn_commands PUBLIC cairn_problems nlohmann_json::nlohmann_json PRIVATE CLI11::CLI11)
+
+add_executable(cairn_program EXCLUDE_FROM_ALL main.cpp)
+target_link_libraries(cairn_program PRIVATE cairn_commands)
+set_target_properties(cairn_program PROPERTIES OUTPUT_NAME cairn)

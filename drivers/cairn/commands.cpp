@@ -1,0 +1,10 @@
+#include "drivers/cairn/commands.hpp"
+
+namespace cairn {
+
+int run_cairn(const Comm& world, const std::vector<std::string>& arguments) {
+  std::vector<Command> commands;
+  return dispatch(world, arguments, commands);
+}
+
+}  // namespace cairn

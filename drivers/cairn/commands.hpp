@@ -1,0 +1,11 @@
+// The commands of `cairn`. Each is defined in a file of its own.
+#pragma once
+
+#include "drivers/cairn/command_line.hpp"
+
+namespace cairn {
+
+// The program, without the start and end of MPI.
+int run_cairn(const Comm& world, const std::vector<std::string>& arguments);
+
+}  // namespace cairn

@@ -1,0 +1,2 @@
+add_library(cairn_common STATIC output_file.cpp program.cpp room.cpp threads.cpp)
+target_link_libraries(cairn_common PUBLIC cairn_internal)

@@ -1,0 +1,61 @@
+// One rank's share of A x = b, on the host.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "amg/core/types.hpp"
+#include "cairn/cairn.hpp"
+
+namespace cairn {
+
+// Leaves new elements unset, so that the threads that fill an array are the first to touch it.
+template <class T>
+struct UnsetAllocator : std::allocator<T> {
+  template <class U>
+  struct rebind {
+    using other = UnsetAllocator<U>;
+  };
+  template <class U>
+  void construct(U* place) {
+    ::new (static_cast<void*>(place)) U;
+  }
+};
+
+// Array<T>(n) and resize(n) do not zero the elements.
+template <class T>
+using Array = std::vector<T, UnsetAllocator<T>>;
+
+// CSR with global columns. Ranks own consecutive rows in rank order.
+struct LocalRows {
+  Global global_rows = 0;
+  Global first_row = 0;
+  Array<Offset> offsets{0};
+  Array<Global> columns;
+  Array<double> values;
+
+  Offset rows() const { return std::ssize(offsets) - 1; }
+  Offset entries() const { return offsets.back(); }
+  // A view. With `borrow`, these rows must stay unchanged for as long as the solver uses them.
+  Matrix matrix(bool borrow = false) const {
+    return {rows(), offsets.data(), columns.data(), values.data(), Memory::host, borrow};
+  }
+};
+
+struct LinearSystem {
+  LocalRows A;
+  Array<double> b;
+};
+
+// One rank's rows and entries. Doubles, since a size that is about to be refused can pass 2^63.
+struct ShareSize {
+  double rows = 0;
+  double entries = 0;
+};
+
+// Called on all ranks before a matrix is allocated; throws to refuse it. May be empty.
+using RoomCheck = std::function<void(ShareSize)>;
+
+}  // namespace cairn

@@ -1,0 +1,33 @@
+// Output files that appear whole or not at all. Nothing here is collective.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace cairn {
+
+// Writes beside `path` and renames at commit, so an earlier file survives any failure. A terminal,
+// pipe or device is written in place. Throws Error with the path and the cause.
+class OutputFile {
+ public:
+  explicit OutputFile(std::string path);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  void write(std::string_view text);
+  void commit();
+
+ private:
+  std::string path_;
+  std::string target_;  // The path with links followed.
+  std::string draft_;   // Empty when writing in place, and after commit.
+  int descriptor_ = -1;
+};
+
+// Throws now what writing `path` would throw later. Leaves nothing behind.
+void require_writable(const std::string& path);
+
+void write_file(const std::string& path, std::string_view text);
+
+}  // namespace cairn
