@@ -3,4 +3,5 @@ find_package(nlohmann_json REQUIRED)
 
 add_subdirectory(common)
 add_subdirectory(problems)
+add_subdirectory(io)
 add_subdirectory(cairn)

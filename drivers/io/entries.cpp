@@ -1,0 +1,165 @@
+#include "drivers/io/entries.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+#include <tuple>
+
+#include "drivers/io/scanner.hpp"
+
+namespace cairn {
+namespace {
+
+[[noreturn]] void refuse_index(const Scanner& scanner, const Layout& layout, const char* axis, Global index,
+                               Global extent) {
+  const bool declared = layout.lines.has_value();
+  std::string_view hint;
+  if (declared && index == 0) hint = "; indices start at 1";
+  if (!declared && index >= layout.base) hint = "; is a part missing?";
+  scanner.refuse(
+      fmt::format("{} {} is outside {} to {}{}", axis, index, layout.base, layout.base + (extent - 1), hint));
+}
+
+Entry read_entry(Scanner& scanner, const Layout& layout, const Part& part) {
+  const auto index = [&](const char* what, const char* axis, Global extent) {
+    const Global given = scanner.integer(what);
+    if (given < layout.base || given > layout.base + (extent - 1))
+      refuse_index(scanner, layout, axis, given, extent);
+    return given - layout.base;
+  };
+  Entry entry{.position = part.start + scanner.byte()};
+  if (layout.form != LineForm::value) entry.row = index("a row index", "row", layout.rows);
+  if (layout.form == LineForm::row_column_value)
+    entry.column = index("a column index", "column", layout.columns);
+  entry.value = scanner.real("a value");
+  scanner.finish_line("the value");
+  return entry;
+}
+
+std::vector<Entry> parse_bytes(const Layout& layout, Offset begin, Offset end) {
+  std::vector<Entry> entries;
+  const Offset most = (end - begin) / shortest_line(layout.form) + 1;
+  // Pages that stay untouched cost nothing, so reserve a good part more than an even share.
+  const double likely = layout.lines ? 1.5 * *layout.lines * (end - begin) / layout.bytes() : most / 3.0;
+  entries.reserve(static_cast<Offset>(std::min<double>(most, likely)));
+  for (const Part& part : layout.parts) {
+    const Offset from = std::max(begin, part.data);
+    if (from >= std::min(end, part.end)) continue;
+    const TextFile file(part.path);
+    for (Scanner scanner(file, from - part.start, end - part.start); scanner.next_line();) {
+      entries.push_back(read_entry(scanner, layout, part));
+    }
+  }
+  return entries;
+}
+
+// An array runs down each column in turn; a symmetric one starts each column at the diagonal.
+void place_in_array(const Layout& layout, Offset before, std::vector<Entry>& entries) {
+  Global row = before;
+  Global column = 0;
+  for (Entry& entry : entries) {
+    while (row >= layout.rows) {
+      ++column;
+      row -= layout.symmetric ? layout.rows - column : layout.rows;
+    }
+    entry.row = row++;
+    entry.column = column;
+  }
+}
+
+// Returns the number of entries that earlier ranks hold.
+Offset check_count(const Comm& comm, const Layout& layout, const std::vector<Entry>& entries) {
+  const std::vector<Offset> counts = comm.gather(std::ssize(entries));
+  const Offset before = std::reduce(counts.begin(), counts.begin() + comm.rank());
+  const Offset total = std::reduce(counts.begin(), counts.end());
+  const Offset declared = layout.lines.value_or(total);
+  if (total < declared && comm.rank() == 0) {
+    refuse_input(layout.place(layout.bytes()),
+                 fmt::format("the file ends after {} of the {} entries that it declares", total, declared));
+  }
+  if (before <= declared && declared < before + std::ssize(entries)) {
+    refuse_input(layout.place(entries[declared - before].position),
+                 fmt::format("the file declares {} entries but holds {}", declared, total));
+  }
+  comm.checkpoint();
+  return before;
+}
+
+}  // namespace
+
+Offset shortest_line(LineForm form) { return 2 * (static_cast<int>(form) + 1); }
+
+std::vector<Entry> read_share(const Comm& comm, const Layout& layout) {
+  const Offset share = ceil_div(layout.bytes(), comm.size());
+  std::vector<Entry> entries = parse_bytes(layout, share * comm.rank(), share * (comm.rank() + 1));
+  const Offset before = check_count(comm, layout, entries);
+  if (layout.form == LineForm::value) place_in_array(layout, before, entries);
+  return entries;
+}
+
+OwnedEntries::OwnedEntries(const Comm& comm, const Layout& layout, const std::vector<Global>& starts,
+                           std::vector<Entry> share)
+    : layout_(layout), first_(starts[comm.rank()]), end_(starts[comm.rank() + 1]) {
+  const auto owner = [&](Global row) {
+    return owns(row) ? comm.rank()
+                     : static_cast<int>(std::ranges::upper_bound(starts, row) - starts.begin() - 1);
+  };
+  std::map<int, std::vector<Entry>> outgoing;
+  std::size_t kept = 0;
+  for (const Entry entry : share) {
+    const int of_row = owner(entry.row);
+    const int of_mirror = layout.symmetric ? owner(entry.column) : of_row;
+    if (of_row != comm.rank()) outgoing[of_row].push_back(entry);
+    if (of_mirror != comm.rank() && of_mirror != of_row) outgoing[of_mirror].push_back(entry);
+    if (of_row == comm.rank() || of_mirror == comm.rank()) share[kept++] = entry;
+  }
+  const bool mostly_sent = kept < share.size() / 2;
+  share.resize(kept);
+  if (mostly_sent) share.shrink_to_fit();
+  batches_ = comm.deliver(outgoing);
+  batches_[comm.rank()] = std::move(share);
+}
+
+// The earlier entry and the later.
+std::optional<std::pair<Entry, Entry>> OwnedEntries::first_clash() const {
+  std::vector<std::tuple<Global, Global, Offset, const Entry*>> suspects;
+  for_each([&](Global row, Global column, const Entry& entry) {
+    const Part& part = layout_.part_at(entry.position);
+    if (layout_.symmetric ? column < row : row >= part.first_row && row < part.end_row) {
+      suspects.emplace_back(row, column, entry.position, &entry);
+    }
+  });
+  std::ranges::sort(suspects);
+  std::optional<std::pair<Entry, Entry>> first;
+  for (std::size_t k = 1; k < suspects.size(); ++k) {
+    const Entry& earlier = *std::get<3>(suspects[k - 1]);
+    const Entry& later = *std::get<3>(suspects[k]);
+    const bool clash = layout_.symmetric ? earlier.row == later.column && earlier.column == later.row
+                                         : earlier.row == later.row && earlier.column == later.column;
+    if (clash && (!first || later.position < first->second.position)) first = {earlier, later};
+  }
+  return first;
+}
+
+void OwnedEntries::refuse_clashes(const Comm& comm, bool any_repeats) const {
+  const auto clash = any_repeats ? first_clash() : std::nullopt;
+  const Offset mine = clash ? clash->second.position : layout_.bytes();
+  if (-comm.max(-mine) == mine && clash) {
+    const auto& [earlier, later] = *clash;
+    const Part& part = layout_.part_at(earlier.position);
+    const Offset line = TextFile(part.path).line_number(earlier.position - part.start);
+    refuse_input(
+        layout_.place(mine),
+        layout_.symmetric
+            ? fmt::format("entry ({}, {}) mirrors the one on line {}; a symmetric file holds one triangle, "
+                          "so write 'general' in the banner if this one holds both",
+                          later.row + 1, later.column + 1, line)
+            : fmt::format("this position is already on line {}; hypre would keep the last value and "
+                          "other readers the sum, so give it once",
+                          line));
+  }
+  comm.checkpoint();
+}
+
+}  // namespace cairn

@@ -1,0 +1,14 @@
+// The headers of hypre's IJ text files: PREFIX.00000, PREFIX.00001, ...
+#pragma once
+
+#include "drivers/io/layout.hpp"
+
+namespace cairn {
+
+// Empty unless `path` is the prefix of IJ files or one of them.
+std::optional<std::string> ij_prefix(const std::string& path);
+
+// Collective. Each header is read by one rank.
+Layout ij_layout(const Comm& comm, const std::string& prefix, Content content);
+
+}  // namespace cairn
