@@ -17,6 +17,7 @@ add_subdirectory(amg/api)
 
 if(CAIRN_PROGRAMS)
   add_subdirectory(drivers)
+  add_subdirectory(jobs)
 endif()
 if(CAIRN_TESTS)
   enable_testing()

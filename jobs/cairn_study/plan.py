@@ -1,0 +1,166 @@
+"""A study's runs: every combination of its cases, rank grids, solvers and repeats."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from itertools import product
+from pathlib import Path
+
+from . import StudyError
+from .cluster import Cluster
+
+FORMAT = 1
+TOPOLOGIES = ("cubic", "pencil", "slab")
+Triple = tuple[int, int, int]
+
+
+def triple(text: str) -> Triple:
+    """64 or 64x64x32."""
+    if not re.fullmatch(r"[1-9]\d*((x[1-9]\d*){2})?", text):
+        raise ValueError(text)
+    x, y, z = ([int(part) for part in text.split("x")] * 3)[:3]
+    return x, y, z
+
+
+def spell(sizes: Triple) -> str:
+    return "x".join(map(str, sizes))
+
+
+def rank_grid(topology: str, ranks: int) -> Triple | None:
+    """None leaves the choice to Cairn, which takes the most cubic grid."""
+    if topology == "cubic":
+        return None
+    y = 1 if topology == "slab" else max(d for d in range(1, math.isqrt(ranks) + 1) if ranks % d == 0)
+    return 1, y, ranks // y
+
+
+@dataclass(frozen=True)
+class Case:
+    problem: str  # A built-in problem's name, or without a size a matrix file's path.
+    size: Triple | None
+    weak: bool
+
+    @property
+    def name(self) -> str:
+        """Safe in a file name, and different for different cases."""
+        if self.size:
+            return f"{self.problem}-{spell(self.size)}"
+        stem = re.sub(r"[^A-Za-z0-9]+", "_", Path(self.problem).stem)[:40]
+        return f"{stem}-{hashlib.sha256(self.problem.encode()).hexdigest()[:8]}"
+
+    @property
+    def title(self) -> str:
+        if not self.size:
+            return f"Strong scaling: {Path(self.problem).name}"
+        kind, scope = ("Weak", "a rank") if self.weak else ("Strong", "in all")
+        return f"{kind} scaling: {self.problem}, {' × '.join(map(str, self.size))} points {scope}"
+
+    def arguments(self) -> list[str]:
+        if not self.size:
+            return ["--matrix", self.problem]
+        return ["--problem", self.problem, "-n" if self.weak else "--size", *map(str, self.size)]
+
+
+@dataclass(frozen=True)
+class Run:
+    case: Case
+    topology: str
+    ranks: int
+    grid: Triple | None
+    # "profile" is Cairn with timers on. They slow it, so it gives only the share spent communicating.
+    solver: str
+    repeat: int
+
+    @property
+    def name(self) -> str:
+        shape = spell(self.grid) if self.grid else self.ranks
+        return f"{self.case.name}-{self.topology}-{shape}-{self.solver}-{self.repeat}"
+
+
+@dataclass(frozen=True)
+class Plan:
+    cairn: str
+    directory: str  # Runs start here, so that relative paths in `options` hold.
+    mode: str
+    problems: list[str]
+    sizes: list[str]
+    matrices: list[str]
+    ranks: list[int]
+    topologies: list[str]
+    grids: list[str]
+    repeats: int
+    hypre: bool
+    options: list[str]
+    cluster: Cluster
+
+    def __post_init__(self) -> None:
+        if not self.ranks and not self.grids:
+            raise StudyError("give the rank counts with --ranks, or rank grids with --grids")
+        if self.matrices and (self.mode == "weak" or not self.ranks):
+            raise StudyError("a matrix file has one size and no grid: it needs --strong and --ranks")
+        own = {"--problem", "--matrix", "--size", "--json", "-n", "-P"}
+        for option in own.intersection(word.split("=")[0] for word in self.options):
+            raise StudyError(f"the study sets {option} itself; see --help for its own options")
+
+    def cases(self) -> list[Case]:
+        built_in = [Case(p, triple(s), self.mode == "weak") for p, s in product(self.problems, self.sizes)]
+        return list(dict.fromkeys(built_in + [Case(path, None, False) for path in self.matrices]))
+
+    def runs(self) -> list[Run]:
+        """Repeats come last, so that a slow spell of the machine does not fall on one case alone."""
+        solvers = ["cairn", "hypre"] if self.hypre else ["cairn"]
+        rounds = [(solver, repeat + 1) for repeat in range(self.repeats) for solver in solvers]
+        runs = (
+            Run(case, *shape, solver, repeat)
+            for solver, repeat in [*rounds, ("profile", 1)]
+            for case in self.cases()
+            for shape in self._shapes(case)
+        )
+        return list(dict.fromkeys(runs))
+
+    def _shapes(self, case: Case) -> Iterator[tuple[str, int, Triple | None]]:
+        if not case.size:
+            yield from (("rows", ranks, None) for ranks in self.ranks)
+            return
+        for topology, ranks in product(self.topologies, self.ranks):
+            yield topology, ranks, rank_grid(topology, ranks)
+        for grid in map(triple, self.grids):
+            yield "given", math.prod(grid), grid
+
+    def command(self, run: Run) -> list[str]:
+        verb = {"cairn": "solve", "hypre": "bench", "profile": "profile"}[run.solver]
+        grid = ["-P", *map(str, run.grid)] if run.grid else []
+        # A job that was given GPUs and cannot use them should fail, and not time the CPU.
+        chosen = any(word.split("=")[0] == "--device" for word in self.options)
+        device = ["--device", "gpu"] if self.cluster.gpus_per_node and not chosen else []
+        return [self.cairn, verb, *run.case.arguments(), *grid, *device, *self.options]
+
+    def conditions(self) -> dict[str, object]:
+        """What must be the same for all runs if their results are to be compared."""
+        return {
+            "weak or strong scaling": self.mode,
+            "solver options": self.options,
+            "--gpus-per-node": self.cluster.gpus_per_node,
+            "--ranks-per-node": self.cluster.ranks_per_node,
+            "--threads": self.cluster.threads,
+        }
+
+    def save(self, path: Path) -> None:
+        path.write_text(json.dumps({"format": FORMAT, **asdict(self)}, indent=2) + "\n")
+
+    @staticmethod
+    def load(path: Path) -> Plan:
+        if not path.is_file():
+            raise StudyError(f"{path.parent} holds no study; start one with `cairn-study run` or `plan`")
+        try:
+            fields = json.loads(path.read_bytes())
+            if fields.pop("format") != FORMAT:
+                raise ValueError(f"this version reads format {FORMAT}")
+            return Plan(**{**fields, "cluster": Cluster(**fields["cluster"])})
+        except (ValueError, KeyError, TypeError) as error:
+            raise StudyError(f"{path} is not a study's plan: {error}") from error

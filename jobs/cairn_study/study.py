@@ -1,0 +1,137 @@
+"""A study's folder: its plan, its jobs and its runs."""
+
+from __future__ import annotations
+
+import fcntl
+import json
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import StudyError
+from .cluster import command_line, fill
+from .plan import Plan, Run
+from .results import Result, read_result, run_file
+from .schedulers import SCHEDULERS
+
+
+@dataclass(frozen=True)
+class Job:
+    ranks: int
+    runs: list[Run]
+    script: str
+
+
+class Study:
+    def __init__(self, folder: Path, plan: Plan | None = None) -> None:
+        """Opens the study in `folder`. A `plan` takes the place of the one there, once saved."""
+        self.folder = folder.resolve()
+        self.runs_folder = self.folder / "runs"
+        self._plan_file = self.folder / "study.json"
+        self.plan = plan or Plan.load(self._plan_file)
+        if plan and self._plan_file.exists():
+            self._require_same_conditions(Study(folder))
+
+    def _require_same_conditions(self, earlier: Study) -> None:
+        before = earlier.plan.conditions()
+        changed = [name for name, value in self.plan.conditions().items() if value != before[name]]
+        if changed and (earlier.has_results() or earlier.queued()):
+            raise StudyError(
+                f"{self.folder} holds runs with other {', '.join(changed)}; use a new folder for this study"
+            )
+
+    def save(self) -> None:
+        self.runs_folder.mkdir(parents=True, exist_ok=True)
+        self.plan.save(self._plan_file)
+
+    def has_results(self) -> bool:
+        return any(self.runs_folder.glob("*.json"))
+
+    def results(self) -> list[Result]:
+        return [read_result(self.runs_folder, run) for run in self.plan.runs()]
+
+    def queued(self) -> set[str]:
+        """The names of the runs in jobs that are waiting or running."""
+        receipts = [json.loads(path.read_bytes()) for path in self.folder.glob("jobs/*/job.json")]
+        alive = {name: SCHEDULERS[name].unfinished() for name in {job["scheduler"] for job in receipts}}
+        return {name for job in receipts if job["id"] in alive[job["scheduler"]] for name in job["runs"]}
+
+    def jobs_left(self) -> list[Job]:
+        """One job for each rank count, with the runs that are neither finished nor queued."""
+        queued = self.queued()  # First, so that a job that ends meanwhile is not taken for lost.
+        left = [r.run for r in self.results() if not r.finished and r.run.name not in queued]
+        counts = sorted({run.ranks for run in left})
+        return [self._job(ranks, [run for run in left if run.ranks == ranks]) for ranks in counts]
+
+    def _job(self, ranks: int, runs: list[Run]) -> Job:
+        attempts = (["attempt", self.runs_folder / run.name, *self.plan.command(run)] for run in runs)
+        body = fill(
+            "study.sh",
+            {
+                "directory": command_line([self.plan.directory]),
+                "attempts": "\n".join(map(command_line, attempts)),
+            },
+        )
+        return Job(ranks, runs, self.plan.cluster.script(ranks, body, "job.log"))
+
+    def submit(self) -> None:
+        """Queues what is left, or without a scheduler runs it."""
+        with self._lock():
+            jobs = self.jobs_left()
+            if not jobs:
+                print("Nothing to submit: every run is finished or queued.")
+            for job in jobs:
+                self._start(job)
+
+    def _start(self, job: Job) -> None:
+        script = self._new_job_folder(job.ranks) / "job.sh"
+        script.write_text(job.script)
+        for run in job.runs:  # What a failed attempt left, but for its log.
+            run_file(self.runs_folder, run, ".status").unlink(missing_ok=True)
+            run_file(self.runs_folder, run, ".json").unlink(missing_ok=True)
+
+        name = self.plan.cluster.scheduler
+        what = f"{len(job.runs)} runs on {job.ranks} ranks"
+        if name == "local":
+            print(f"Starting {what}", flush=True)
+            subprocess.run(["bash", script], check=False)
+            return
+        receipt = {
+            "scheduler": name,
+            "id": SCHEDULERS[name].submit(script),
+            "runs": [r.name for r in job.runs],
+        }
+        script.with_name("job.json").write_text(json.dumps(receipt, indent=2) + "\n")
+        print(f"Submitted job {receipt['id']}: {what}", flush=True)
+
+    def _new_job_folder(self, ranks: int) -> Path:
+        numbers = [int(path.name.split("-")[0]) for path in self.folder.glob("jobs/[0-9]*-ranks-*")]
+        folder = self.folder / "jobs" / f"{max(numbers, default=0) + 1:03}-ranks-{ranks}"
+        folder.mkdir(parents=True)
+        return folder
+
+    @contextmanager
+    def _lock(self) -> Iterator[None]:
+        with (self.folder / ".lock").open("w") as file:
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError as error:
+                raise StudyError(f"another cairn-study is at work in {self.folder}") from error
+            except OSError:
+                pass  # Lustre and NFS are often mounted without locks.
+            yield
+
+    def wait(self) -> None:
+        """Until the scheduler holds none of the study's jobs. Asks less often as time passes."""
+        pause, shown = 1.0, ""
+        while self.queued():
+            results = self.results()
+            ended = sum(result.finished or result.state == "failed" for result in results)
+            line = f"Waiting: {ended} of {len(results)} runs have ended. Ctrl-C leaves the jobs queued."
+            if line != shown:
+                print(shown := line, flush=True)
+            time.sleep(pause)
+            pause = min(1.3 * pause, 60)
