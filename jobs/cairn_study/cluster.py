@@ -115,8 +115,7 @@ class Cluster:
         )
 
     def _launcher(self, layout: Mapping[str, int]) -> str:
-        scheduler = SCHEDULERS[self.scheduler]
-        pattern = self.launcher or scheduler.launcher + (scheduler.gpu_binding if self.gpus_per_node else "")
+        pattern = self.launcher or SCHEDULERS[self.scheduler].launcher
         try:
             return command_line([word.format_map(layout) for word in shlex.split(pattern)])
         except (KeyError, ValueError) as error:

@@ -14,7 +14,6 @@ from . import StudyError
 @dataclass(frozen=True)
 class Scheduler:
     launcher: str
-    gpu_binding: str = ""  # Added to the launcher when there are GPUs.
     prefix: str = ""
     submit_command: tuple[str, ...] = ()  # Reads the script from its input. Empty: run it here.
     list_command: tuple[str, ...] = ()  # Lists the user's unfinished jobs.
@@ -48,10 +47,10 @@ class Scheduler:
 
 SCHEDULERS = {
     "local": Scheduler(launcher="mpirun -np {ranks}"),
-    # Slurm can fence each task's GPU with cgroups, which breaks CUDA IPC and so GPU-aware MPI.
+    # GPUs are asked for by the node. --gpus-per-task can fence each with cgroups, which breaks CUDA IPC
+    # and so GPU-aware MPI; --gpu-bind=none drops CUDA_VISIBLE_DEVICES, and with it other jobs' fence.
     "slurm": Scheduler(
         launcher="srun --cpus-per-task={threads} --kill-on-bad-exit=1",
-        gpu_binding=" --gpu-bind=none",
         prefix="#SBATCH",
         submit_command=("sbatch", "--parsable"),
         list_command=("squeue", "--all", "--noheader", "--user=USER", "--format=%A"),
@@ -78,7 +77,6 @@ SCHEDULERS = {
     "flux": Scheduler(
         launcher="flux run --nodes={nodes} --ntasks={ranks} --cores-per-task={threads} --exclusive"
         " -o cpu-affinity=per-task",
-        gpu_binding=" -o gpu-affinity=on",
         prefix="#flux:",
         submit_command=("flux", "batch"),
         list_command=("flux", "jobs", "-n", "--format={id.f58}"),
