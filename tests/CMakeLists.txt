@@ -26,3 +26,6 @@ function(cairn_mpi_test name program)
 endfunction()
 
 add_subdirectory(layers)
+add_subdirectory(problems)
+add_subdirectory(io)
+add_subdirectory(fuzz)

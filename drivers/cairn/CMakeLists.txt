@@ -3,9 +3,13 @@ add_library(cairn_commands STATIC
   command_line.cpp
   commands.cpp
   json_report.cpp
+  ledger_summary.cpp
+  matrix_arguments.cpp
   problem_arguments.cpp
-  solver_arguments.cpp)
-target_link_libraries(cairn_commands PUBLIC cairn_problems nlohmann_json::nlohmann_json PRIVATE CLI11::CLI11)
+  solve.cpp
+  solver_arguments.cpp
+  text_report.cpp)
+target_link_libraries(cairn_commands PUBLIC cairn_io cairn_problems nlohmann_json::nlohmann_json PRIVATE CLI11::CLI11)
 
 add_executable(cairn_program EXCLUDE_FROM_ALL main.cpp)
 target_link_libraries(cairn_program PRIVATE cairn_commands)

@@ -5,6 +5,8 @@
 
 namespace cairn {
 
+Command solve_command();
+
 // The program, without the start and end of MPI.
 int run_cairn(const Comm& world, const std::vector<std::string>& arguments);
 

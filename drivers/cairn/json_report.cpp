@@ -22,6 +22,22 @@ Json level_json(const LevelStatistics& level) {
           {"bytes_to_host", level.bytes_to_host}};
 }
 
+Json ledger_row_json(const LedgerRow& row) {
+  return {{"phase", row.phase},
+          {"level", row.level},
+          {"stage", row.stage},
+          {"calls", row.calls},
+          {"launches", row.launches},
+          {"kernel_bytes", row.kernel_bytes},
+          {"waits", row.waits},
+          {"bytes_to_device", row.bytes_to_device},
+          {"bytes_to_host", row.bytes_to_host},
+          {"messages", row.messages},
+          {"message_bytes", row.message_bytes},
+          {"reductions", row.reductions},
+          {"seconds", row.seconds}};
+}
+
 }  // namespace
 
 Json json_header(const std::string& command) {
@@ -63,6 +79,18 @@ Json result_json(const SolveResult& result) {
           {"reason", text_or_null(result.reason)},
           {"solve_notes", result.notes},
           {"history", result.history}};
+}
+
+Json ledger_json(const LedgerSummary& ledger) {
+  Json rows = Json::array();
+  for (const LedgerRow& row : ledger.rows) rows.push_back(ledger_row_json(row));
+  const auto halo = ledger.share_of("halo");
+  const auto reductions = ledger.share_of("reductions");
+  return {{"messages_per_cycle", ledger.messages_per_cycle},
+          {"halo_share", halo ? Json(*halo) : Json()},
+          {"reduction_share", reductions ? Json(*reductions) : Json()},
+          {"communication_share", halo && reductions ? Json(*halo + *reductions) : Json()},
+          {"ledger", rows}};
 }
 
 void JsonArgument::add_to(Command& command) {

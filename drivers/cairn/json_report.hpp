@@ -6,6 +6,7 @@
 
 #include "cairn/cairn.hpp"
 #include "drivers/cairn/command_line.hpp"
+#include "drivers/cairn/ledger_summary.hpp"
 
 namespace cairn {
 
@@ -19,6 +20,8 @@ Json options_json(const Options& options);
 Json statistics_json(const Statistics& statistics);
 // The verdict, iterations, residual and time of one solve.
 Json result_json(const SolveResult& result);
+// The ledger, the messages a cycle and the shares of the time spent communicating.
+Json ledger_json(const LedgerSummary& ledger);
 
 class JsonArgument {
  public:

@@ -12,6 +12,7 @@ class SolverArguments {
  public:
   // This object must then stay where it is.
   void add_to(Command& command);
+  const std::string& config_path() const { return config_; }
   // `defaults` with keep-pool on, then the --config file, then the command line. Collective.
   Options options(const Comm& world, Options defaults = {}) const;
 

@@ -1,4 +1,4 @@
-// Refusing a matrix that cannot fit before it is allocated.
+// Refusing what cannot fit before it is allocated. `comm` must outlive each check.
 #pragma once
 
 #include "amg/dist/comm.hpp"
@@ -6,7 +6,10 @@
 
 namespace cairn {
 
-// Refuses what cannot be held and solved with these options. `comm` must outlive the result.
+// Refuses a matrix that cannot be held on the host, or solved with these options.
 RoomCheck room_to_solve(const Comm& comm, const Options& options);
+
+// Refuses right-hand sides that cannot be held on the host with their solutions.
+RoomCheck room_for_vectors(const Comm& comm);
 
 }  // namespace cairn

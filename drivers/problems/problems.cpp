@@ -66,7 +66,8 @@ Stencil cloud(const Triple& points) {
       double d2 = 0;
       for (int axis = 0; axis < 3; ++axis) d2 += (other[axis] - own[axis]) * (other[axis] - own[axis]);
       const bool face = std::abs(steps[k][0]) + std::abs(steps[k][1]) + std::abs(steps[k][2]) == 1;
-      values[k] = face || d2 < 2 ? -1 / (d2 + 0.05) : 0;
+      const int linked = static_cast<int>(d2 < 2) | static_cast<int>(face);  // Too random for a branch.
+      values[k] = -linked / (d2 + 0.05);
       diagonal -= values[k];
     }
     values[centre] = diagonal;

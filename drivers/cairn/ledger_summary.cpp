@@ -1,0 +1,90 @@
+#include "drivers/cairn/ledger_summary.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+namespace cairn {
+namespace {
+
+constexpr std::array counts{&LedgerRow::calls,    &LedgerRow::launches,        &LedgerRow::kernel_bytes,
+                            &LedgerRow::waits,    &LedgerRow::bytes_to_device, &LedgerRow::bytes_to_host,
+                            &LedgerRow::messages, &LedgerRow::message_bytes,   &LedgerRow::reductions};
+
+// A row's name in a form that a message can carry.
+struct Key {
+  std::array<char, 16> phase{};
+  int level = 0;
+  std::array<char, 32> stage{};
+  auto operator<=>(const Key&) const = default;
+};
+
+Key key_of(const LedgerRow& row) {
+  Key key{.level = row.level};
+  row.phase.copy(key.phase.data(), key.phase.size() - 1);
+  row.stage.copy(key.stage.data(), key.stage.size() - 1);
+  return key;
+}
+
+struct Totals {
+  Key key;
+  std::array<std::int64_t, counts.size()> counted{};
+  double seconds = 0;
+};
+
+// Ranks differ in the rows they have, so the tables are merged pairwise up a binary tree.
+std::map<Key, Totals> merge_onto_rank_0(const Comm& comm, const std::vector<LedgerRow>& ledger) {
+  std::map<Key, Totals> table;
+  const auto add = [&](const Totals& more) {
+    Totals& totals = table.try_emplace(more.key, Totals{more.key}).first->second;
+    for (std::size_t k = 0; k < counts.size(); ++k) totals.counted[k] += more.counted[k];
+    totals.seconds += more.seconds;
+  };
+  for (const LedgerRow& row : ledger) {
+    Totals own{.key = key_of(row), .seconds = row.seconds};
+    for (std::size_t k = 0; k < counts.size(); ++k) own.counted[k] = row.*counts[k];
+    add(own);
+  }
+  for (int step = 1; step < comm.size(); step *= 2) {
+    std::map<int, std::vector<Totals>> outgoing;
+    if (comm.rank() % (2 * step) == step) {
+      for (const auto& [key, totals] : table) outgoing[comm.rank() - step].push_back(totals);
+      table.clear();
+    }
+    for (const auto& [from, theirs] : comm.deliver(outgoing)) std::ranges::for_each(theirs, add);
+  }
+  return table;
+}
+
+}  // namespace
+
+std::optional<double> LedgerSummary::share_of(std::string_view stage) const {
+  double all = 0;
+  double in_stage = 0;
+  for (const LedgerRow& row : rows) {
+    if (row.phase == "transfer") continue;
+    all += row.seconds;
+    if (row.stage == stage) in_stage += row.seconds;
+  }
+  return all > 0 ? std::optional(in_stage / all) : std::nullopt;
+}
+
+LedgerSummary summarise(const Comm& comm, const std::vector<LedgerRow>& ledger,
+                        const std::vector<SolveResult>& solves) {
+  LedgerSummary summary;
+  for (const auto& [key, totals] : merge_onto_rank_0(comm, ledger)) {
+    LedgerRow row{key.phase.data(), key.level, key.stage.data()};
+    for (std::size_t k = 0; k < counts.size(); ++k) row.*counts[k] = totals.counted[k];
+    row.seconds = totals.seconds / comm.size();
+    summary.rows.push_back(row);
+  }
+  double cycles = 0;
+  for (const SolveResult& solve : solves)
+    cycles += solve.iterations * (solve.krylov == "bicgstab" ? 2.0 : 1.0);
+  double messages = 0;
+  for (const LedgerRow& row : ledger) messages += row.phase == "solve" ? row.messages : 0;
+  summary.messages_per_cycle = comm.max(cycles > 0 ? messages / cycles : 0);
+  return summary;
+}
+
+}  // namespace cairn
