@@ -2,6 +2,8 @@ cmake_minimum_required(VERSION 3.22)
 project(Cairn VERSION 0.1.0 DESCRIPTION "Algebraic multigrid for GPU clusters" LANGUAGES C CXX)
 
 include(cmake/Toolchain.cmake)
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+find_package(HYPRE)
 option(CAIRN_PROGRAMS "Build cairn, amg2006 and amg2023" ${PROJECT_IS_TOP_LEVEL})
 option(CAIRN_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 
@@ -13,6 +15,7 @@ add_subdirectory(coarsen)
 add_subdirectory(relax)
 add_subdirectory(interp)
 add_subdirectory(amg/solver)
+add_subdirectory(amg/api/c)
 add_subdirectory(amg/api)
 
 if(CAIRN_PROGRAMS)
