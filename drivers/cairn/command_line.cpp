@@ -7,6 +7,7 @@
 
 #include "cairn/cairn.hpp"
 #include "drivers/common/program.hpp"
+#include "drivers/peers/peers.hpp"
 
 namespace cairn {
 namespace {
@@ -47,8 +48,12 @@ void declare(CLI::App& app, const Argument& argument) {
 
 std::string version_text() {
   const BuildInfo build = build_info();
-  return fmt::format("cairn {} ({})\nMPI: {}\nCUDA: {}\n", build.version, build.commit, build.mpi,
-                     build.cuda.empty() ? "built without" : build.cuda);
+  std::string text = fmt::format("cairn {} ({})\nMPI: {}\nCUDA: {}\n", build.version, build.commit, build.mpi,
+                                 build.cuda.empty() ? "built without" : build.cuda);
+  for (const Peer& peer : all_peers()) {
+    if (!peer.version.empty()) text += fmt::format("{}: {}\n", peer.name, peer.version);
+  }
+  return text;
 }
 
 [[noreturn]] void refuse(const CLI::App& app, const std::string& cause) {

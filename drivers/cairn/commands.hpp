@@ -6,6 +6,7 @@
 namespace cairn {
 
 Command solve_command();
+Command bench_command();
 
 // The program, without the start and end of MPI.
 int run_cairn(const Comm& world, const std::vector<std::string>& arguments);

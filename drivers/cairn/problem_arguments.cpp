@@ -61,6 +61,13 @@ ProblemSpec ProblemArguments::spec() const {
   return spec;
 }
 
+GridSpec ProblemArguments::grid_alone() const {
+  require(coefficients_.empty(), "-c applies to --problem laplace only");
+  ProblemArguments any_problem = *this;
+  any_problem.name_ = problem_names()[0];
+  return any_problem.spec().grid;
+}
+
 std::string describe(const ProblemSpec& spec, int ranks) {
   const Grid grid = spec.grid.on(ranks);
   std::string text = problem_names()[static_cast<int>(spec.problem)];

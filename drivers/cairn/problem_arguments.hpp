@@ -14,6 +14,9 @@ class ProblemArguments {
   bool given() const;
   // Throws Error if they are incomplete or at odds.
   ProblemSpec spec() const;
+  // For a command that may choose the problems itself: whether --problem was given, and if not, the grid.
+  bool named() const { return !name_.empty(); }
+  GridSpec grid_alone() const;
 
  private:
   std::string name_;

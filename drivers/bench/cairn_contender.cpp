@@ -1,0 +1,50 @@
+#include "drivers/bench/cairn_contender.hpp"
+
+#include <fmt/format.h>
+
+namespace cairn {
+
+CairnContender::CairnContender(ResidentSystem& system, Options options, const Matrix& A,
+                               std::optional<Matrix> earlier)
+    : system_(system), options_(std::move(options)), A_(A), earlier_(earlier) {
+  if (earlier_) options_.set("reusable", "on");
+}
+
+Solver& CairnContender::solver() {
+  return solver_ ? *solver_ : solver_.emplace(system_.venue().world().handle(), options_);
+}
+
+void CairnContender::prepare(int /*setting*/, const StoppingRule& /*stop*/) {
+  if (earlier_) {
+    solver().setup(*earlier_);
+    solve();
+  }
+  const Exec& exec = system_.venue().exec();
+  set_zero(exec, system_.x());
+  exec.wait();
+}
+
+void CairnContender::setup() {
+  if (earlier_) {
+    solver().update(A_);
+  } else {
+    solver().setup(A_);
+  }
+}
+
+void CairnContender::solve() { result_ = solver().solve(system_.b(), system_.x().data, A_.memory); }
+
+Outcome CairnContender::finish(std::span<double> x) {
+  const Statistics figures = statistics();
+  system_.venue().exec().download(x.data(), system_.x().data, system_.x().bytes());
+  std::vector<std::string> remarks = result_.notes;
+  if (!result_.reason.empty()) remarks.push_back(result_.reason);
+  if (earlier_ && !figures.reused) remarks.emplace_back("the update built the hierarchy anew");
+  return {.iterations = result_.iterations,
+          .peak_bytes = figures.device == "cpu" ? figures.peak_host_bytes : figures.peak_device_bytes,
+          .grid_complexity = figures.grid_complexity,
+          .operator_complexity = figures.operator_complexity,
+          .remark = fmt::format("{}", fmt::join(remarks, "; "))};
+}
+
+}  // namespace cairn

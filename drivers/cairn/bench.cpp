@@ -1,0 +1,229 @@
+// cairn bench: Cairn beside its peers, on the standard cases or on one matrix.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <sstream>
+
+#include "drivers/bench/suite.hpp"
+#include "drivers/bench/tables.hpp"
+#include "drivers/cairn/bench_json.hpp"
+#include "drivers/cairn/commands.hpp"
+#include "drivers/cairn/matrix_arguments.hpp"
+#include "drivers/cairn/solver_arguments.hpp"
+#include "drivers/common/program.hpp"
+#include "drivers/common/room.hpp"
+
+namespace cairn {
+namespace {
+
+constexpr const char* examples = R"(Examples:
+  cairn bench --json suite.json
+  mpirun -np 2 cairn bench --device cpu --cases laplace:100,27pt:80
+  cairn bench --cases laplace,cloud --peers none --variant precision=double --stages --update
+  mpirun -np 8 cairn bench --problem 27pt -n 128 -P 2 2 2
+
+Exit status: 0 if Cairn always converged, 1 if not, 2 bad input or usage, 3 out of memory or a device fault.)";
+
+constexpr double scale_on_cpu = 0.4;
+
+struct BenchArguments {
+  std::vector<std::string> cases;
+  std::vector<double> scale;
+  std::vector<std::string> peers;
+  int repeats = 3;
+  std::vector<std::string> variants;
+  bool stages = false;
+  bool update = false;
+  MatrixArguments matrix;
+  JsonArgument json;
+  SolverArguments solver;
+};
+
+// A matrix that is yet to be made.
+struct Fixture {
+  std::string name;
+  std::string description;
+  std::function<LinearSystem()> load;
+};
+
+void require(bool holds, const std::string& message) {
+  if (!holds) throw Error(Fault::bad_input, message);
+}
+
+void say(const Comm& world, const std::string& text) {
+  if (world.rank() != 0) return;
+  std::fputs(text.c_str(), stdout);
+  std::fflush(stdout);
+}
+
+std::vector<std::string> split_at_commas(const std::vector<std::string>& lists) {
+  std::vector<std::string> words;
+  for (const std::string& list : lists) {
+    std::istringstream stream(list);
+    for (std::string word; std::getline(stream >> std::ws, word, ',');) words.push_back(word);
+  }
+  return words;
+}
+
+// Settles `device`, so that all solvers and all variants run on the same one.
+bool choose_gpu(const Comm& world, Options& options) {
+  const std::string device = options.values().at("device");
+  if (device != "auto" && device != "gpu") return false;
+  const bool available = !world.any(!gpu_available());
+  require(available || device == "auto",
+          "--device gpu was given, but a rank sees no GPU that this build can use");
+  options.set("device", available ? "gpu" : "cpu");
+  return available;
+}
+
+// A peer that was asked for must be able to run. Without names, `notes` says which cannot and why.
+std::vector<Peer> choose_peers(const Venue& venue, const std::vector<std::string>& names,
+                               std::string& notes) {
+  std::vector<Peer> chosen;
+  if (names == std::vector<std::string>{"none"}) return chosen;
+  const std::vector<Peer> known = all_peers();
+  for (const std::string& name : names) {
+    require(std::ranges::count(known, name, &Peer::name) == 1,
+            fmt::format("unknown peer '{}': choose hypre, amgx or both, or none", name));
+  }
+  for (const Peer& peer : known) {
+    if (!names.empty() && std::ranges::count(names, peer.name) == 0) continue;
+    const std::string obstacle = peer.obstacle(venue);
+    require(obstacle.empty() || names.empty(), fmt::format("cannot run {}: {}", peer.name, obstacle));
+    if (obstacle.empty()) chosen.push_back(peer);
+    notes += fmt::format("{:<6} {}\n", peer.name, obstacle.empty() ? peer.version : "not run: " + obstacle);
+  }
+  return chosen;
+}
+
+std::vector<Case> choose_cases(const Venue& venue, const BenchArguments& given) {
+  const ProblemArguments& problem = given.matrix.problem();
+  require(given.scale.size() <= 1 &&
+              std::ranges::all_of(given.scale, [](double s) { return s > 0 && s <= 1000; }),
+          "--scale takes one number above 0 and at most 1000");
+  require(given.scale.empty() || !problem.given(), "--scale does not go with -n or --size");
+  const double scale = !given.scale.empty() ? given.scale[0] : venue.on_gpu() ? 1 : scale_on_cpu;
+  std::vector<Case> cases;
+  for (const std::string& text : given.cases.empty() ? case_names() : split_at_commas(given.cases)) {
+    Case& added = cases.emplace_back(case_named(text, scale));
+    if (!problem.given()) continue;
+    require(text.find(':') == std::string::npos, fmt::format("'{}' does not go with -n or --size", text));
+    added.spec.grid = problem.grid_alone();
+  }
+  require(!cases.empty(), "--cases names no case");
+  return cases;
+}
+
+// Refuses a case that is too large now, and not after the others have run.
+std::vector<Fixture> choose_fixtures(const Venue& venue, const BenchArguments& given,
+                                     const Options& options) {
+  const Comm& world = venue.world();
+  const MatrixArguments& matrix = given.matrix;
+  if (matrix.problem().named() || !matrix.path().empty()) {
+    require(given.cases.empty() && given.scale.empty(),
+            "--cases and --scale do not go with --problem or --matrix");
+    const std::string description = matrix.describe(world.size());
+    return {{matrix.path().empty() ? description.substr(0, description.find_first_of(", ")) : "matrix",
+             description, [&] {
+               LinearSystem system = matrix.load(world, options);
+               system.b = right_hand_side(system.A, RightHandSide::hashed);
+               return system;
+             }}};
+  }
+  std::vector<Fixture> fixtures;
+  for (const Case& each : choose_cases(venue, given)) {
+    room_to_solve(world, options)(share_size(each.spec, world.rank(), world.size()));
+    fixtures.push_back({each.name, describe(each.spec, world.size()),
+                        [&world, each] { return generate(world, each.spec); }});
+  }
+  return fixtures;
+}
+
+Plan make_plan(const BenchArguments& given, const Options& options, std::vector<Peer> peers) {
+  require(given.repeats >= 1, "--repeats must be at least 1");
+  const auto values = options.values();
+  Plan plan{.variants = {{"cairn", options}},
+            .peers = std::move(peers),
+            .rules = {{std::stod(values.at("tol")), std::stoi(values.at("max-iterations"))}, given.repeats},
+            .stages = given.stages,
+            .update = given.update};
+  for (const std::string& changes : given.variants) plan.variants.push_back(parse_variant(options, changes));
+  return plan;
+}
+
+int status_of(const Measurement& cairn) {
+  const Run& run = cairn.result();
+  if (!run.failure) return run.converged ? exit_status::success : exit_status::not_converged;
+  return run.failure->fault() == Fault::bad_input ? exit_status::bad_input : exit_status::no_resources;
+}
+
+// A peer's trouble does not count.
+int status_of(const std::vector<Contest>& contests) {
+  int status = exit_status::success;
+  for (const Contest& contest : contests) {
+    for (const Measurement& variant : contest.variants) status = std::max(status, status_of(variant));
+    if (contest.update) status = std::max(status, status_of(contest.update->update));
+  }
+  return status;
+}
+
+int run_bench(const Comm& world, const BenchArguments& given) {
+  Options options = given.solver.options(world);
+  given.json.require_writable(world);
+  const Venue venue(world, choose_gpu(world, options));
+  std::string peer_notes;
+  Plan plan = make_plan(given, options, choose_peers(venue, split_at_commas(given.peers), peer_notes));
+  const std::vector<Fixture> fixtures = choose_fixtures(venue, given, options);
+
+  say(world, fmt::format("cairn  {} on {}; the median of {} after a first run\n{}", build_info().version,
+                         venue.on_gpu() ? gpu_info(venue.gpu()).name : "the CPU", given.repeats, peer_notes));
+  const double rate = given.stages ? copy_rate(venue) : 0;
+  if (given.stages) say(world, fmt::format("A copy moves {:.0f} GB/s on each rank.\n", rate / 1e9));
+
+  std::vector<Contest> contests;
+  for (const Fixture& fixture : fixtures) {
+    plan.rules.warm_up = venue.on_gpu() && contests.empty();
+    say(world, fmt::format("\n{}: {}\n", fixture.name, fixture.description));
+    const LinearSystem system = fixture.load();
+    say(world, measurement_header());
+    contests.push_back(hold_contest(venue, plan, {fixture.name, fixture.description}, system,
+                                    [&](const Contest& contest, const Measurement& done) {
+                                      say(world, measurement_lines(contest, done));
+                                    }));
+    if (!contests.back().ledger.empty()) say(world, stage_table(contests.back().ledger, rate));
+  }
+  say(world, summary(contests));
+  given.json.write(world, bench_json(venue, plan, contests, rate));
+  return status_of(contests);
+}
+
+}  // namespace
+
+Command bench_command() {
+  const auto given = std::make_shared<BenchArguments>();
+  Command command{
+      .name = "bench",
+      .summary = "Time setup and solve beside hypre and AmgX",
+      .examples = examples,
+      .arguments =
+          {{"--cases", &given->cases,
+            fmt::format("Of {}; NAME:N for N points a side (default: all)", fmt::join(case_names(), ", ")),
+            "LIST"},
+           {"--scale", &given->scale,
+            fmt::format("Multiplies the cases' sides (default: 1 on a GPU, {} on the CPU)", scale_on_cpu),
+            "S"},
+           {"--peers", &given->peers, "hypre, amgx or none (default: all that can run)", "LIST"},
+           {"--repeats", &given->repeats, "Runs after the first", "N"},
+           {"--variant", &given->variants, "Also run Cairn with these options; may be repeated",
+            "NAME=VALUE,..."},
+           {"--stages", &given->stages, "Also show Cairn's time by stage and level"},
+           {"--update", &given->update, "Also time an update with new values against a full setup"}},
+      .run = [given](const Comm& world) { return run_bench(world, *given); }};
+  given->json.add_to(command);
+  given->matrix.add_to(command);
+  given->solver.add_to(command);
+  return command;
+}
+
+}  // namespace cairn

@@ -1,0 +1,16 @@
+if(CAIRN_CUDA)
+  find_package(AMGX)
+endif()
+
+add_library(cairn_peers STATIC arena.cpp ghost_columns.cpp peers.cpp resident_system.cpp)
+target_link_libraries(cairn_peers PUBLIC cairn_common)
+target_compile_definitions(cairn_peers PRIVATE
+  CAIRN_HYPRE=$<BOOL:${HYPRE_FOUND}> CAIRN_AMGX=$<BOOL:${AMGX_FOUND}>)
+if(HYPRE_FOUND)
+  target_sources(cairn_peers PRIVATE hypre_peer.cpp hypre_session.cpp hypre_system.cpp)
+  target_link_libraries(cairn_peers PUBLIC HYPRE::HYPRE)
+endif()
+if(AMGX_FOUND)
+  target_sources(cairn_peers PRIVATE amgx_peer.cpp)
+  target_link_libraries(cairn_peers PRIVATE AMGX::AMGX)
+endif()

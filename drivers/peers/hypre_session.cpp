@@ -1,0 +1,91 @@
+#include "drivers/peers/hypre_session.hpp"
+
+#include <_hypre_utilities.h>
+
+#include <optional>
+
+#include "drivers/peers/arena.hpp"
+
+#if CAIRN_CUDA && defined(HYPRE_USING_CUDA)
+#define CAIRN_HYPRE_CUDA 1
+#include <cuda_runtime_api.h>
+#else
+#define CAIRN_HYPRE_CUDA 0
+#endif
+
+namespace cairn {
+namespace {
+
+// hypre's allocation hooks take no argument of ours.
+std::optional<Arena> arena;
+
+#if CAIRN_HYPRE_CUDA
+
+// Plain cudaMalloc, because a GPU-aware MPI may be handed this memory.
+std::shared_ptr<void> device_chunk(Offset bytes) {
+  void* data = nullptr;
+  if (cudaMalloc(&data, bytes) == cudaSuccess) return {data, cudaFree};
+  cudaGetLastError();
+  return nullptr;
+}
+
+// Given null, hypre aborts the job. A lone rank can be spared that, as nobody waits for it.
+template <bool Alone>
+void allocate(void** data, std::size_t bytes) {
+  *data = arena->allocate(static_cast<Offset>(bytes));
+  if (Alone && *data == nullptr) throw Error(Fault::out_of_memory, "out of device memory");
+}
+
+void start_on_gpu(const Venue& venue, const LocalRows& A) {
+  arena.emplace(device_chunk, venue.pool_bytes(A));
+  hypre_SetUserDeviceMalloc(venue.world().size() == 1 ? allocate<true> : allocate<false>);
+  hypre_SetUserDeviceMfree([](void* data) { arena->release(data); });
+#if HYPRE_RELEASE_NUMBER >= 23100
+  HYPRE_DeviceInitialize();
+#endif
+  HYPRE_SetSpGemmUseVendor(0);
+}
+
+void wait_for_gpu() {
+  if (const cudaError_t status = cudaDeviceSynchronize(); status != cudaSuccess) {
+    throw Error(Fault::device, cudaGetErrorString(status));
+  }
+}
+
+#else
+
+void start_on_gpu(const Venue& /*venue*/, const LocalRows& /*A*/) {
+  throw Error(Fault::bad_input, "this hypre is built without CUDA");
+}
+void wait_for_gpu() {}
+
+#endif
+
+}  // namespace
+
+bool hypre_has_cuda() { return CAIRN_HYPRE_CUDA != 0; }
+
+HypreSession::HypreSession(const Venue& venue, const LocalRows& A) : on_gpu_(venue.on_gpu()) {
+  HYPRE_Init();
+  HYPRE_ClearAllErrors();
+  HYPRE_SetMemoryLocation(on_gpu_ ? HYPRE_MEMORY_DEVICE : HYPRE_MEMORY_HOST);
+  HYPRE_SetExecutionPolicy(on_gpu_ ? HYPRE_EXEC_DEVICE : HYPRE_EXEC_HOST);
+  if (on_gpu_) start_on_gpu(venue, A);
+}
+
+HypreSession::~HypreSession() {
+  HYPRE_Finalize();
+  arena.reset();
+}
+
+void HypreSession::wait() const {
+  if (on_gpu_) wait_for_gpu();
+}
+
+Offset HypreSession::peak_bytes() const { return on_gpu_ ? arena->peak() : 0; }
+
+void HypreSession::reset_peak() const {
+  if (on_gpu_) arena->reset_peak();
+}
+
+}  // namespace cairn

@@ -1,0 +1,29 @@
+// hypre's global state.
+#pragma once
+
+#include "drivers/peers/resident_system.hpp"
+
+namespace cairn {
+
+// Whether the hypre of this build can run on a GPU.
+bool hypre_has_cuda();
+
+// Starts hypre on the venue's device, with an arena for a matrix like A there, and ends it. Only one
+// may live at a time.
+class HypreSession {
+ public:
+  HypreSession(const Venue& venue, const LocalRows& A);
+  HypreSession(const HypreSession&) = delete;
+  HypreSession& operator=(const HypreSession&) = delete;
+  ~HypreSession();
+
+  void wait() const;
+  // Of device memory, on this rank. Zero on the CPU.
+  Offset peak_bytes() const;
+  void reset_peak() const;
+
+ private:
+  bool on_gpu_;
+};
+
+}  // namespace cairn

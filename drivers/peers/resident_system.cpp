@@ -1,0 +1,69 @@
+#include "drivers/peers/resident_system.hpp"
+
+#include <algorithm>
+
+namespace cairn {
+namespace {
+
+void narrow(const std::int64_t* from, Offset count, std::int32_t* to) {
+#pragma omp parallel for schedule(static)
+  for (Offset k = 0; k < count; ++k) to[k] = static_cast<std::int32_t>(from[k]);
+}
+
+}  // namespace
+
+Venue::Venue(const Comm& world, bool on_gpu)
+    : world_(world),
+      node_(node_of(world)),
+      gpu_(on_gpu ? node_.rank % gpu_count() : -1),
+      scope_(gpu_),
+      exec_(on_gpu ? make_cuda_exec(ledger_) : make_host_exec(ledger_)) {}
+
+Offset Venue::pool_bytes(const LocalRows& A) const {
+  const Offset ample = (Offset{2} << 30) + 1500 * A.rows() + 100 * A.entries();
+  exec_->trim();
+  return std::min(ample, exec_->free_bytes() / 10 * 9 / ceil_div(node_.size, gpu_count()));
+}
+
+Buffer<std::int32_t> make_resident_narrow(const Exec& exec, const Array<std::int64_t>& values) {
+  Buffer<std::int32_t> buffer(exec, std::ssize(values));
+  if (exec.on_host()) {
+    narrow(values.data(), buffer.size(), buffer.data());
+    return buffer;
+  }
+  // In pieces, so that the host touches little new memory.
+  Array<std::int32_t> piece(std::min(buffer.size(), Offset{1} << 24));
+  for (Offset first = 0; first < buffer.size(); first += std::ssize(piece)) {
+    const Offset count = std::min<Offset>(std::ssize(piece), buffer.size() - first);
+    narrow(values.data() + first, count, piece.data());
+    exec.upload(buffer.data() + first, piece.data(), count * Offset{sizeof(std::int32_t)});
+  }
+  return buffer;
+}
+
+ResidentSystem::ResidentSystem(const Venue& venue, const LinearSystem& system)
+    : venue_(venue),
+      host_(system),
+      narrow_(system.A.global_rows <= INT32_MAX),
+      offsets_(make_resident(venue.exec(), system.A.offsets)),
+      values_(make_resident(venue.exec(), system.A.values)),
+      b_(make_resident(venue.exec(), system.b)),
+      x_(zeros<double>(venue.exec(), system.A.rows())) {
+  if (narrow_) {
+    narrow_columns_ = make_resident_narrow(venue.exec(), system.A.columns);
+  } else {
+    wide_columns_ = make_resident(venue.exec(), system.A.columns);
+  }
+  venue.exec().wait();
+}
+
+Matrix ResidentSystem::matrix() const {
+  return {.rows = host_.A.rows(),
+          .offsets = offsets_.data(),
+          .columns = narrow_ ? Integers(narrow_columns_.data()) : Integers(wide_columns_.data()),
+          .values = values_.data(),
+          .memory = venue_.memory(),
+          .borrow = true};
+}
+
+}  // namespace cairn
