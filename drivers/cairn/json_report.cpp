@@ -87,6 +87,7 @@ Json ledger_json(const LedgerSummary& ledger) {
   const auto halo = ledger.share_of("halo");
   const auto reductions = ledger.share_of("reductions");
   return {{"messages_per_cycle", ledger.messages_per_cycle},
+          {"message_bytes_per_cycle", ledger.message_bytes_per_cycle},
           {"halo_share", halo ? Json(*halo) : Json()},
           {"reduction_share", reductions ? Json(*reductions) : Json()},
           {"communication_share", halo && reductions ? Json(*halo + *reductions) : Json()},

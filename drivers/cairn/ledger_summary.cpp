@@ -30,6 +30,8 @@ struct Totals {
   Key key;
   std::array<std::int64_t, counts.size()> counted{};
   double seconds = 0;
+  Spread spread;
+  int ranks = 0;  // That have this row.
 };
 
 // Ranks differ in the rows they have, so the tables are merged pairwise up a binary tree.
@@ -39,9 +41,13 @@ std::map<Key, Totals> merge_onto_rank_0(const Comm& comm, const std::vector<Ledg
     Totals& totals = table.try_emplace(more.key, Totals{more.key}).first->second;
     for (std::size_t k = 0; k < counts.size(); ++k) totals.counted[k] += more.counted[k];
     totals.seconds += more.seconds;
+    totals.spread.least =
+        totals.ranks == 0 ? more.spread.least : std::min(totals.spread.least, more.spread.least);
+    totals.spread.most = std::max(totals.spread.most, more.spread.most);
+    totals.ranks += more.ranks;
   };
   for (const LedgerRow& row : ledger) {
-    Totals own{.key = key_of(row), .seconds = row.seconds};
+    Totals own{.key = key_of(row), .seconds = row.seconds, .spread = {row.seconds, row.seconds}, .ranks = 1};
     for (std::size_t k = 0; k < counts.size(); ++k) own.counted[k] = row.*counts[k];
     add(own);
   }
@@ -77,13 +83,18 @@ LedgerSummary summarise(const Comm& comm, const std::vector<LedgerRow>& ledger,
     for (std::size_t k = 0; k < counts.size(); ++k) row.*counts[k] = totals.counted[k];
     row.seconds = totals.seconds / comm.size();
     summary.rows.push_back(row);
+    summary.spreads.push_back({totals.ranks == comm.size() ? totals.spread.least : 0, totals.spread.most});
   }
   double cycles = 0;
   for (const SolveResult& solve : solves)
     cycles += solve.iterations * (solve.krylov == "bicgstab" ? 2.0 : 1.0);
-  double messages = 0;
-  for (const LedgerRow& row : ledger) messages += row.phase == "solve" ? row.messages : 0;
-  summary.messages_per_cycle = comm.max(cycles > 0 ? messages / cycles : 0);
+  const auto busiest_per_cycle = [&](std::int64_t LedgerRow::*count) {
+    double total = 0;
+    for (const LedgerRow& row : ledger) total += row.phase == "solve" ? row.*count : 0;
+    return comm.max(cycles > 0 ? total / cycles : 0);
+  };
+  summary.messages_per_cycle = busiest_per_cycle(&LedgerRow::messages);
+  summary.message_bytes_per_cycle = busiest_per_cycle(&LedgerRow::message_bytes);
   return summary;
 }
 

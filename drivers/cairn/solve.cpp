@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <filesystem>
 #include <memory>
 #include <nlohmann/json.hpp>
 
@@ -12,9 +11,9 @@
 #include "drivers/cairn/matrix_arguments.hpp"
 #include "drivers/cairn/solver_arguments.hpp"
 #include "drivers/cairn/text_report.hpp"
+#include "drivers/common/console.hpp"
 #include "drivers/common/output_file.hpp"
 #include "drivers/common/program.hpp"
-#include "drivers/common/progress.hpp"
 #include "drivers/common/room.hpp"
 #include "drivers/io/read.hpp"
 #include "drivers/io/write.hpp"
@@ -36,6 +35,7 @@ struct SolveArguments {
   std::string rhs;
   std::string guess;
   std::string out;
+  bool benchmark = false;
   JsonArgument json;
   SolverArguments solver;
 };
@@ -45,38 +45,6 @@ struct Inputs {
   Vectors b;
   Vectors x;  // The guesses, or unset.
 };
-
-// Rank 0's report and progress line. Output is flushed, so that a log shows how far a killed job got.
-class Console {
- public:
-  explicit Console(const Comm& world) : speaks_(world.rank() == 0), progress_(speaks_ ? stderr : nullptr) {}
-  void progress(std::string_view text) { progress_.show(text); }
-  void print(const std::string& text) {
-    if (!speaks_) return;
-    progress_.clear();
-    std::fputs(text.c_str(), stdout);
-    std::fflush(stdout);
-  }
-
- private:
-  bool speaks_;
-  Progress progress_;
-};
-
-void require_apart(std::string_view option, const std::string& output,
-                   const std::vector<std::string>& others) {
-  namespace fs = std::filesystem;
-  std::error_code unreadable;
-  const auto resolved = [&](const std::string& path) {
-    return fs::weakly_canonical(fs::absolute(path), unreadable);
-  };
-  if (output.empty() || fs::is_other(output, unreadable)) return;
-  for (const std::string& other : others) {
-    if (other.empty() || resolved(output) != resolved(other)) continue;
-    throw Error(Fault::bad_input,
-                fmt::format("{} would overwrite '{}', which this run also uses", option, other));
-  }
-}
 
 // --out may replace --guess: that is how a solve is continued.
 void check_outputs(const Comm& world, const SolveArguments& given) {
@@ -96,7 +64,8 @@ Inputs load_inputs(const Comm& world, const SolveArguments& given, const Options
   world.collectively([&] {
     LinearSystem system = given.matrix.load(world, options);
     inputs.A = std::move(system.A);
-    inputs.b.push_back(std::move(system.b));
+    inputs.b.push_back(given.benchmark ? right_hand_side(inputs.A, RightHandSide::hashed)
+                                       : std::move(system.b));
     const RoomCheck room = room_for_vectors(world);
     if (!given.rhs.empty()) inputs.b = read_vectors(world, given.rhs, inputs.A, room);
     if (given.guess.empty()) {
@@ -111,6 +80,13 @@ Inputs load_inputs(const Comm& world, const SolveArguments& given, const Options
     }
   });
   return inputs;
+}
+
+// Grows the memory pool and loads the kernels.
+void warm_up(Solver& solver, const Inputs& inputs) {
+  solver.setup(inputs.A.matrix(/*borrow=*/true));
+  Array<double> x(inputs.b[0].size());
+  solver.solve(inputs.b[0].data(), x.data());
 }
 
 // The verdict and residual of the worst solve, with the iterations and times of all.
@@ -165,6 +141,7 @@ int run_solve(const Comm& world, const SolveArguments& given) {
   console.print(fmt::format("Matrix    {}\n", matrix));
   console.progress(given.matrix.path().empty() ? "generating the matrix" : "reading the matrix");
   inputs = load_inputs(world, given, options);
+  if (given.benchmark) warm_up(solver, inputs);
   solver.setup(inputs.A.matrix(/*borrow=*/true));
   console.print(setup_text(solver.statistics()));
 
@@ -199,7 +176,9 @@ Command solve_command() {
       {{"--rhs", &given->rhs, "b, one column a right-hand side (default: all ones)", "FILE", "Problem"},
        {"--guess", &given->guess, "The first x, one column a right-hand side (default: zero)", "FILE",
         "Problem"},
-       {"--out", &given->out, "Write x as a Matrix Market array", "FILE"}});
+       {"--out", &given->out, "Write x as a Matrix Market array", "FILE"},
+       {"--benchmark", &given->benchmark,
+        "As in cairn bench: a first run to warm up, and its b unless --rhs"}});
   given->json.add_to(command);
   given->solver.add_to(command);
   return command;

@@ -13,6 +13,7 @@ class SolverArguments {
   // This object must then stay where it is.
   void add_to(Command& command);
   const std::string& config_path() const { return config_; }
+  bool on_command_line(const std::string& name) const { return values_.at(name).has_value(); }
   // `defaults` with keep-pool on, then the --config file, then the command line. Collective.
   Options options(const Comm& world, Options defaults = {}) const;
 

@@ -91,6 +91,20 @@ void require_writable(const std::string& path) {
   if (writable_kind(path, status) != Kind::stream) const OutputFile trial(path);
 }
 
+void require_apart(std::string_view option, const std::string& output,
+                   const std::vector<std::string>& others) {
+  std::error_code unreadable;
+  const auto resolved = [&](const std::string& path) {
+    return fs::weakly_canonical(fs::absolute(path), unreadable);
+  };
+  if (output.empty() || fs::is_other(output, unreadable)) return;
+  for (const std::string& other : others) {
+    if (other.empty() || resolved(output) != resolved(other)) continue;
+    throw Error(Fault::bad_input,
+                fmt::format("{} would overwrite '{}', which this run also uses", option, other));
+  }
+}
+
 void write_file(const std::string& path, std::string_view text) {
   OutputFile file(path);
   file.write(text);

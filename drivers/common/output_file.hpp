@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace cairn {
 
@@ -27,6 +28,10 @@ class OutputFile {
 
 // Throws now what writing `path` would throw later. Leaves nothing behind.
 void require_writable(const std::string& path);
+
+// Throws if `output`, which `option` names, is the same file as one of the others.
+void require_apart(std::string_view option, const std::string& output,
+                   const std::vector<std::string>& others);
 
 void write_file(const std::string& path, std::string_view text);
 

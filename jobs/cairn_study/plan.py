@@ -16,6 +16,12 @@ from .cluster import Cluster
 
 FORMAT = 1
 TOPOLOGIES = ("cubic", "pencil", "slab")
+# Both solvers are timed after a first run, with the same b.
+COMMANDS = {
+    "cairn": ("solve", "--benchmark"),
+    "hypre": ("bench", "--peers", "hypre", "--repeats", "1"),
+    "profile": ("profile",),
+}
 Triple = tuple[int, int, int]
 
 
@@ -133,12 +139,11 @@ class Plan:
             yield "given", math.prod(grid), grid
 
     def command(self, run: Run) -> list[str]:
-        verb = {"cairn": "solve", "hypre": "bench", "profile": "profile"}[run.solver]
         grid = ["-P", *map(str, run.grid)] if run.grid else []
         # A job that was given GPUs and cannot use them should fail, and not time the CPU.
         chosen = any(word.split("=")[0] == "--device" for word in self.options)
         device = ["--device", "gpu"] if self.cluster.gpus_per_node and not chosen else []
-        return [self.cairn, verb, *run.case.arguments(), *grid, *device, *self.options]
+        return [self.cairn, *COMMANDS[run.solver], *run.case.arguments(), *grid, *device, *self.options]
 
     def conditions(self) -> dict[str, object]:
         """What must be the same for all runs if their results are to be compared."""

@@ -61,7 +61,14 @@ def read_result(folder: Path, run: Run) -> Result:
 def _figures(run: Run, record: dict[str, Any]) -> tuple[bool, dict[str, Any]]:
     if run.solver == "profile":
         return record["converged"], {"communication_share": record["communication_share"]}
-    return record["converged"], {name: record[name] for name in FIGURES if name in record}
+    if run.solver == "hypre":
+        (case,) = record["cases"]
+        (hypre,) = (solver for solver in case["solvers"] if solver["solver"] == "hypre")
+        if "error" in hypre:
+            raise ValueError(hypre["error"])
+        peak = "peak_device_bytes" if record["device"] == "gpu" else "peak_host_bytes"
+        record = {**record, **case, **hypre, peak: hypre["peak_bytes"]}
+    return record["converged"], {name: record[name] for name in FIGURES if record.get(name) is not None}
 
 
 def _complaint(log: Path) -> str:

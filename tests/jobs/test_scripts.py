@@ -85,7 +85,7 @@ class Scripts(StudyTest):
             "run", "--strong --sizes 8x9x10 --ranks 12 --topologies pencil slab --grids 6x2x1 --dry-run"
         )
         for grid in ("1 3 4", "1 1 12", "6 2 1"):
-            self.assertEqual(text.count(f"solve --problem laplace --size 8 9 10 -P {grid}\n"), 3)
+            self.assertEqual(text.count(f"solve --benchmark --problem laplace --size 8 9 10 -P {grid}\n"), 3)
 
     def test_queued_runs_are_not_submitted_again_but_lost_ones_are(self) -> None:
         self.stand_in("flux", 'exec "flux-$1"')
