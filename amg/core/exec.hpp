@@ -41,10 +41,14 @@ class Exec {
   void copy(void* to, const void* from, Offset bytes) const;
   void set_bytes(void* to, int byte, Offset bytes) const;
   void wait() const;
+  // Waits without booking it, for timers.
+  virtual void finish() const {}
 
   // Memory that MPI may be handed, kept until the next call for the same `slot` (0 or 1): on the host
-  // and pinned, or, with `on_device`, in this space and outside its pool.
-  virtual std::byte* message_space(int slot, Offset bytes, bool on_device) const = 0;
+  // and pinned, or, with `on_device`, in this space and outside its pool. The host needs none.
+  virtual std::byte* message_space(int /*slot*/, Offset /*bytes*/, bool /*on_device*/) const {
+    return nullptr;
+  }
   // Marks the work queued so far, and waits for just that work.
   virtual void mark() const {}
   virtual void wait_for_mark() const {}
@@ -63,11 +67,13 @@ class Exec {
   virtual void give_back(void* data, Offset bytes) const noexcept = 0;
   virtual void move_bytes(void* to, const void* from, Offset bytes) const = 0;
   virtual void fill_bytes(void* to, int byte, Offset bytes) const = 0;
-  virtual void finish() const {}
 
   Backend backend_;
   Ledger& ledger_;
 };
+
+// What the system says can still be allocated without swapping.
+Offset available_host_bytes();
 
 std::unique_ptr<Exec> make_host_exec(Ledger& ledger);
 std::unique_ptr<Exec> make_checking_exec(Ledger& ledger);

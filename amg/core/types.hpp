@@ -40,7 +40,8 @@ struct Span {
   CAIRN_HD bool empty() const { return size == 0; }
   CAIRN_HD Span first(Offset count) const { return {data, count}; }
   CAIRN_HD Span from(Offset start) const { return {data + start, size - start}; }
-  CAIRN_HD operator Span<const T>() const { return {data, size}; }
+  template <class U>
+  requires std::is_same_v<U, const T> CAIRN_HD operator Span<U>() const { return {data, size}; }
   Offset bytes() const { return size * static_cast<Offset>(sizeof(T)); }
 };
 

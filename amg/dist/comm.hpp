@@ -32,6 +32,9 @@ class Comm {
   int rank() const { return rank_; }
   int size() const { return size_; }
 
+  // Whether MPI is handed device memory, or copies of it in pinned host memory.
+  bool gpu_aware = false;
+
   // Runs `work` on every rank. If it throws on any, all throw the Error of the lowest such rank.
   // Calls may nest. Inside, use raw MPI only straight after a checkpoint.
   void collectively(const std::function<void()>& work) const;

@@ -13,6 +13,6 @@ add_library(cairn_commands STATIC
   text_report.cpp)
 target_link_libraries(cairn_commands PUBLIC cairn_bench cairn_io cairn_problems nlohmann_json::nlohmann_json PRIVATE CLI11::CLI11)
 
-add_executable(cairn_program EXCLUDE_FROM_ALL main.cpp)
+add_executable(cairn_program main.cpp)
 target_link_libraries(cairn_program PRIVATE cairn_commands)
 set_target_properties(cairn_program PROPERTIES OUTPUT_NAME cairn)

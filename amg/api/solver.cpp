@@ -1,0 +1,206 @@
+#include <omp.h>
+
+#include <array>
+
+#include "amg/dist/assemble.hpp"
+#include "amg/solver/engine.hpp"
+#include "cairn/cairn.hpp"
+
+namespace cairn {
+namespace {
+
+void require(bool condition, const char* complaint) {
+  if (!condition) throw Error(Fault::bad_input, complaint);
+}
+
+template <class T>
+Buffer<T> take(const Exec& from, const void* data, Offset size, bool borrow, const Exec& to) {
+  const Span<const T> values{static_cast<const T*>(data), size};
+  if (borrow && &from == &to) return Buffer<T>::borrow(to, values);
+  Buffer<T> buffer(to, size);
+  copy(from, values, to, buffer.span());
+  return buffer;
+}
+
+IntegerBuffer take(const Exec& from, Integers integers, Offset size, bool borrow, const Exec& to) {
+  if (integers.bits == 32) return take<std::int32_t>(from, integers.data, size, borrow, to);
+  return take<std::int64_t>(from, integers.data, size, borrow, to);
+}
+
+Offset entries_of(const Exec& from, const Matrix& A) {
+  if (A.offsets.bits == 32) {
+    return download_one(from, Span<const std::int32_t>{static_cast<const std::int32_t*>(A.offsets.data)},
+                        A.rows);
+  }
+  return download_one(from, Span<const Offset>{static_cast<const Offset*>(A.offsets.data)}, A.rows);
+}
+
+RawRows take(const Exec& from, const Matrix& A, const Exec& to) {
+  require(A.rows >= 0 && A.rows < INT32_MAX, "a rank must have from 0 to 2^31 - 2 rows");
+  if (A.rows == 0) return {0, zeros<Offset>(to, 1), Buffer<Global>(to, 0), {to, 0}};
+  for (const Integers& integers : {A.offsets, A.columns}) {
+    require(integers.data != nullptr && A.values != nullptr, "an array of the matrix is null");
+    require(integers.bits == 32 || integers.bits == 64, "the matrix's integers must have 32 or 64 bits");
+  }
+  const Offset entries = entries_of(from, A);
+  require(entries >= 0 && entries < Offset{1} << 56, "the matrix's last offset is not a count of entries");
+  // Wide columns are only read once, to be narrowed.
+  return {static_cast<Index>(A.rows), take(from, A.offsets, A.rows + 1, A.borrow, to),
+          take(from, A.columns, entries, A.borrow || A.columns.bits == 64, to),
+          take<double>(from, A.values, entries, A.borrow, to)};
+}
+
+}  // namespace
+
+struct Solver::State {
+  State(MPI_Comm comm, const Options& given, void* stream)
+      : options(given), config(make_config(given.values())), context(comm, config, stream), engine(context) {}
+
+  // Runs `work` on the solver's GPU, with errors agreed among the ranks.
+  void collectively(const std::function<void()>& work) {
+    const GpuScope gpu(context.gpu);
+    context.comm.collectively(work);
+  }
+
+  const Exec& space(Memory memory) const {
+    require(memory == Memory::host || context.device,
+            "device memory was given to a solver that runs on the CPU");
+    return context.exec(memory == Memory::host ? Place::host : Place::device);
+  }
+
+  template <class T>
+  Engine::Located<T> vector(T* values, Memory memory) const {
+    require(engine.ready(), "the solver has no matrix: call setup first");
+    require(values != nullptr || engine.rows() == 0, "a vector is null");
+    return {{values, engine.rows()}, space(memory)};
+  }
+
+  void setup(const Matrix& A, bool reuse);
+
+  Options options;
+  Config config;
+  Context context;
+  Engine engine;
+  std::array<double, 2> seconds{};  // Of the last setup, and of copying its matrix.
+};
+
+void Solver::State::setup(const Matrix& A, bool reuse) {
+  Ledger& ledger = context.ledger;
+  ledger.device.limit = config.device_memory;
+  ledger.time_with(config.timing ? [this] { context.exec(Place::device).finish(); }
+                                 : std::function<void()>());
+  const double start = context.now();
+  double copying = 0;
+  const auto source = [&](const Exec& exec) {
+    const double copy_start = context.now();
+    RawRows raw = [&] {
+      const auto phase = ledger.open(Phase::transfer);
+      const auto stage = ledger.open(Stage::copies);
+      return take(space(A.memory), A, exec);
+    }();
+    copying += context.now() - copy_start;
+    const auto phase = ledger.open(Phase::setup);
+    return assemble(exec, context.comm, std::move(raw));
+  };
+  engine.setup(config, source, space(A.memory), reuse);
+  if (!config.keep_pool) {
+    for (const Place place : {Place::host, Place::device}) context.exec(place).trim();
+  }
+  seconds = {context.now() - start - copying, copying};
+  context.comm.reduce(std::span<double>(seconds), MPI_MAX);
+}
+
+Solver::Solver(MPI_Comm comm, const Options& options, void* stream) {
+  int started = 0;
+  MPI_Initialized(&started);
+  require(started != 0, "MPI has not been initialised");
+  require(comm != MPI_COMM_NULL, "the communicator is null");
+  state_ = std::make_unique<State>(comm, options, stream);
+}
+
+Solver::Solver(Solver&&) noexcept = default;
+Solver& Solver::operator=(Solver&&) noexcept = default;
+Solver::~Solver() = default;
+
+void Solver::set(std::string_view name, std::string_view value) {
+  state_->collectively([&] {
+    require(name != "device" && name != "gpu-aware-mpi",
+            "device and gpu-aware-mpi are fixed when a solver is made");
+    Options changed = state_->options;
+    changed.set(name, value);
+    state_->context.comm.checkpoint();
+    state_->options = changed;
+    state_->config = make_config(changed.values());
+  });
+}
+
+void Solver::on_progress(std::function<void(std::string_view)> report) {
+  state_->context.progress = std::move(report);
+}
+
+void Solver::setup(const Matrix& A) {
+  state_->collectively([&] { state_->setup(A, false); });
+}
+
+void Solver::update(const Matrix& A) {
+  state_->collectively([&] { state_->setup(A, true); });
+}
+
+SolveResult Solver::solve(const double* b, double* x, Memory memory, Guess guess) {
+  SolveResult result;
+  state_->collectively([&] {
+    require(b != x || b == nullptr || (state_->engine.ready() && state_->engine.rows() == 0),
+            "b and x are the same array");
+    const auto located_b = state_->vector(b, memory);
+    const auto located_x = state_->vector(x, memory);
+    state_->context.comm.checkpoint();
+    result = state_->engine.solve(state_->config, located_b, located_x, guess == Guess::given);
+  });
+  return result;
+}
+
+void Solver::apply(const double* r, double* z, Memory memory) {
+  state_->collectively([&] {
+    state_->engine.apply(state_->vector(r, memory), state_->vector(z, memory));
+    state_->context.exec(Place::device).finish();
+  });
+}
+
+Statistics Solver::statistics() const {
+  const Context& context = state_->context;
+  const Engine& engine = state_->engine;
+  Statistics out{context.device ? "gpu" : "cpu", context.card,    context.comm.size(),
+                 omp_get_max_threads(),          context.gpu_map, context.comm.gpu_aware};
+  if (context.device && context.gpu < 0) out.device = "checking";
+  if (!engine.ready()) return out;
+  out.symmetric = engine.properties().symmetric;
+  out.levels = engine.levels();
+  out.setup_seconds = state_->seconds[0];
+  out.transfer_seconds = state_->seconds[1];
+  out.reused = engine.reused();
+  out.notes = engine.notes();
+  out.ledger = context.ledger.rows();
+
+  std::vector<std::int64_t> copied(2 * out.levels.size());
+  for (const LedgerRow& row : out.ledger) {
+    const std::size_t level = smaller<std::size_t>(row.level, out.levels.size() - 1);
+    copied[2 * level] += row.bytes_to_device;
+    copied[2 * level + 1] += row.bytes_to_host;
+  }
+  std::array peaks{context.ledger.device.peak, context.ledger.host.peak};
+  context.comm.reduce(std::span(copied), MPI_SUM);
+  context.comm.reduce(std::span<std::int64_t>(peaks), MPI_MAX);
+  out.peak_device_bytes = peaks[0];
+  out.peak_host_bytes = peaks[1];
+  for (const std::size_t depth : below(out.levels.size())) {
+    LevelStatistics& level = out.levels[depth];
+    level.bytes_to_device = copied[2 * depth];
+    level.bytes_to_host = copied[2 * depth + 1];
+    out.grid_complexity += static_cast<double>(level.rows) / static_cast<double>(out.levels[0].rows);
+    out.operator_complexity +=
+        static_cast<double>(level.nonzeros) / static_cast<double>(out.levels[0].nonzeros);
+  }
+  return out;
+}
+
+}  // namespace cairn

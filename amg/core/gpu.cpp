@@ -1,0 +1,78 @@
+#include "amg/core/gpu.hpp"
+
+#include <fmt/format.h>
+
+#include "cairn/error.hpp"
+
+#if CAIRN_CUDA
+#include <cuda.h>
+
+#include "amg/core/cuda_exec.hpp"
+#endif
+
+namespace cairn {
+
+#if CAIRN_CUDA
+
+int gpu_count() {
+  int count = 0;
+  if (cudaGetDeviceCount(&count) == cudaSuccess) return count;
+  cudaGetLastError();  // No driver or no card.
+  return 0;
+}
+
+GpuInfo gpu_info(int ordinal) {
+  cudaDeviceProp properties{};
+  check(cudaGetDeviceProperties(&properties, ordinal), "start");
+  const auto* uuid = reinterpret_cast<const unsigned char*>(properties.uuid.bytes);
+  return {properties.name, fmt::format("{:02x}", fmt::join(uuid, uuid + sizeof(properties.uuid), "")),
+          static_cast<Offset>(properties.totalGlobalMem)};
+}
+
+// The runtime answers "device 0" for a thread that has chosen none; only the driver tells them apart.
+int gpu_in_use() {
+  if (gpu_count() == 0) return -1;
+  void* function = nullptr;
+#if CUDART_VERSION >= 12050
+  check(cudaGetDriverEntryPointByVersion("cuCtxGetDevice", &function, 12000, cudaEnableDefault), "start");
+#else
+  check(cudaGetDriverEntryPoint("cuCtxGetDevice", &function, cudaEnableDefault), "start");
+#endif
+  CUdevice device = 0;
+  return reinterpret_cast<CUresult (*)(CUdevice*)>(function)(&device) == CUDA_SUCCESS ? device : -1;
+}
+
+std::string cuda_version() { return fmt::format("{}.{}", CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10); }
+
+GpuScope::GpuScope(int ordinal) {
+  if (ordinal < 0) return;
+  outer_ = gpu_in_use();
+  if (const cudaError_t status = cudaSetDevice(ordinal); status != cudaSuccess) {
+    throw Error(Fault::device, fmt::format("cannot use GPU {}: {}", ordinal, cudaGetErrorString(status)));
+  }
+}
+
+GpuScope::~GpuScope() {
+  if (outer_ >= 0) cudaSetDevice(outer_);
+}
+
+std::unique_ptr<Exec> make_cuda_exec(Ledger& ledger, void* stream) {
+  return std::make_unique<CudaExec>(ledger, static_cast<cudaStream_t>(stream));
+}
+
+#else
+
+int gpu_count() { return 0; }
+GpuInfo gpu_info(int /*ordinal*/) { return {}; }
+int gpu_in_use() { return -1; }
+std::string cuda_version() { return {}; }
+GpuScope::GpuScope(int /*ordinal*/) {}
+GpuScope::~GpuScope() = default;
+
+std::unique_ptr<Exec> make_cuda_exec(Ledger& /*ledger*/, void* /*stream*/) {
+  throw Error(Fault::bad_input, "this build of Cairn has no CUDA back end");
+}
+
+#endif
+
+}  // namespace cairn

@@ -1,0 +1,60 @@
+// Runs a kernel (see kernel.hpp) wherever an Exec says. A source that includes this is listed under
+// KERNELS in its CMakeLists.txt, so that nvcc compiles it when there is one.
+#pragma once
+
+#include "amg/core/launch_host.hpp"
+
+#ifdef __CUDACC__
+#include "amg/core/launch_cuda.hpp"
+#elif CAIRN_CUDA
+#error "List this source under KERNELS"
+#endif
+
+namespace cairn {
+
+template <class Kernel>
+struct WithoutTeam {
+  using Sum = SumOf<Kernel>;
+  Kernel kernel;
+
+  template <class Team>
+  CAIRN_HD void operator()(const Team& /*team*/, Offset i, Sum& sum) const {
+    call(kernel, sum, i);
+  }
+};
+
+// kernel(team, i) for each row i. With `Lone`, teams have one lane everywhere.
+template <bool Lone = false, class Kernel>
+SumOf<Kernel> for_each_row(const Exec& exec, const Work& work, const Kernel& kernel) {
+  if (work.count == 0) return {};
+  exec.ledger().book_kernel(work.bytes);
+#ifdef __CUDACC__
+  if (exec.backend() == Backend::cuda) return cuda_launch::launch_rows<Lone>(as_cuda(exec), work, kernel);
+#endif
+  if (exec.on_host()) return host_launch::launch_rows(work, kernel);
+  return host_launch::check_rows<Lone>(work.count, kernel);
+}
+
+// kernel(i) for each i.
+template <class Kernel>
+SumOf<Kernel> for_each(const Exec& exec, const Work& work, const Kernel& kernel) {
+  return for_each_row<true>(exec, {work.count, work.bytes}, WithoutTeam<Kernel>{kernel});
+}
+
+// kernel(team, i, scratch) for each row i. The scratch memory is the team's own, aligned to 8 bytes
+// and not initialised; on a GPU it is shared memory if it fits.
+template <class Kernel>
+void for_each_row(const Exec& exec, const Work& work, Offset scratch_bytes, const Kernel& kernel) {
+  if (work.count == 0) return;
+  exec.ledger().book_kernel(work.bytes);
+  scratch_bytes = (ceil_div(scratch_bytes, 8) | 1) * 8;  // An odd stride spreads teams over the banks.
+#ifdef __CUDACC__
+  if (exec.backend() == Backend::cuda) {
+    return cuda_launch::launch_with_scratch(as_cuda(exec), work, scratch_bytes, kernel);
+  }
+#endif
+  if (exec.on_host()) return host_launch::launch_with_scratch(exec, work, scratch_bytes, kernel);
+  host_launch::check_with_scratch(work.count, scratch_bytes, kernel);
+}
+
+}  // namespace cairn

@@ -1,0 +1,80 @@
+// The OpenMP and checking sides of launch.hpp.
+#pragma once
+
+#include <omp.h>
+
+#include <array>
+#include <vector>
+
+#include "amg/core/buffer.hpp"
+#include "amg/core/checking.hpp"
+#include "amg/core/kernel.hpp"
+
+namespace cairn::host_launch {
+
+// Calls body(first, last, sum) on pieces that depend on `count` alone, so that the total does not
+// depend on the number of threads.
+template <class Sum, class Body>
+Sum in_pieces(Offset count, Offset grain, const Body& body) {
+  constexpr Offset most_pieces = 256;
+  const Offset pieces = smaller(ceil_div(count, grain), most_pieces);
+  std::array<Sum, most_pieces> sums;
+#pragma omp parallel for schedule(static) if (pieces > 1)
+  for (Offset piece = 0; piece < pieces; ++piece) {
+    Sum sum;
+    body(count * piece / pieces, count * (piece + 1) / pieces, sum);
+    sums[piece] = sum;
+  }
+  for (Offset piece = 1; piece < pieces; ++piece) sums[0].merge(sums[piece]);
+  return sums[0];
+}
+
+template <class Kernel>
+SumOf<Kernel> launch_rows(const Work& work, const Kernel& kernel) {
+  using Sum = SumOf<Kernel>;
+  return in_pieces<Sum>(work.count, 2048 / work.lanes, [&](Offset first, Offset last, Sum& sum) {
+    const Kernel own = kernel;  // A local copy cannot alias what the kernel writes.
+    for (Offset i = first; i < last; ++i) call(own, sum, LoneTeam{}, i);
+  });
+}
+
+template <class Kernel>
+void launch_with_scratch(const Exec& exec, const Work& work, Offset scratch_bytes, const Kernel& kernel) {
+  const Offset stride = ceil_div(scratch_bytes, 128) * 128;
+  const int threads = static_cast<int>(smaller<Offset>(omp_get_max_threads(), ceil_div(work.count, 64)));
+  Buffer<std::byte> scratch(exec, threads * stride);
+#pragma omp parallel num_threads(threads)
+  {
+    const Kernel own = kernel;
+    std::byte* mine = scratch.data() + omp_get_thread_num() * stride;
+#pragma omp for schedule(static)
+    for (Offset i = 0; i < work.count; ++i) own(LoneTeam{}, i, mine);
+  }
+}
+
+template <bool Lone, class Kernel>
+SumOf<Kernel> check_rows(Offset count, const Kernel& kernel) {
+  std::vector<SumOf<Kernel>> sums(count);
+  checking::run_shuffled(count, [&](Offset i) {
+    if constexpr (Lone) {
+      call(kernel, sums[i], LoneTeam{}, i);
+    } else {
+      std::array<SumOf<Kernel>, checking::lanes> of_lane;
+      checking::run_team([&](int lane) { call(kernel, of_lane[lane], CheckingTeam{{}, lane}, i); });
+      for (const auto& sum : of_lane) sums[i].merge(sum);
+    }
+  });
+  SumOf<Kernel> total;
+  for (const auto& sum : sums) total.merge(sum);
+  return total;
+}
+
+template <class Kernel>
+void check_with_scratch(Offset count, Offset scratch_bytes, const Kernel& kernel) {
+  checking::run_shuffled(count, [&](Offset i) {
+    std::vector<std::byte> scratch(scratch_bytes, std::byte{0x7F});
+    checking::run_team([&](int lane) { kernel(CheckingTeam{{}, lane}, i, scratch.data()); });
+  });
+}
+
+}  // namespace cairn::host_launch

@@ -1,0 +1,84 @@
+#include "amg/dist/galerkin.hpp"
+
+#include <cmath>
+
+#include "amg/core/launch.hpp"
+#include "amg/sparse/convert.hpp"
+#include "amg/sparse/spgemm.hpp"
+#include "amg/sparse/vendor.hpp"
+
+namespace cairn {
+namespace {
+
+struct CountFrom {
+  Index first;
+  Span<Index> out;
+
+  CAIRN_HD void operator()(Index n) const { out[n] = first + n; }
+};
+
+struct MendNullDiagonal {
+  Span<const Offset> ptr;
+  Span<const Index> col;
+  Span<const double> magnitudes;
+  double sign;
+  Span<double> val;
+
+  CAIRN_HD void operator()(Index i) const {
+    double& diagonal = val[ptr[i] + lower_bound(col.first(ptr[i + 1]).from(ptr[i]), i)];
+    if (fabs(diagonal) <= 1e-13 * magnitudes[i]) diagonal = sign * magnitudes[i];
+  }
+};
+
+Product vendor_triple_product(const Exec& exec, const Transpose& R, const Csr& A, Span<const double> norms,
+                              const Slots& P, Index columns) {
+  const Csr restriction = to_csr(exec, TransposedRows{{R, P}}, R.rows, A.rows);
+  const Csr AP = vendor_product(exec, A, to_csr(exec, SlotRows{P.view()}, A.columns, columns));
+  return {vendor_product(exec, restriction, AP), term_magnitudes(exec, R, norms, P)};
+}
+
+// Adds other ranks' shares to the own rows of `product`, which `columns` numbers.
+std::pair<Csr, Columns> gather_shares(const Halo& halo, Product& product, const Columns& columns) {
+  const Exec& exec = halo.exec();
+  Csr& mine = product.matrix;
+  const Index rows = columns.owned();
+  Buffer<Index> foreign(exec, mine.rows - rows);
+  for_each(exec, {foreign.size(), foreign.bytes()}, CountFrom{rows, foreign.span()});
+  GlobalRows shares = halo.send(Toward::owners, export_rows(exec, mine, columns, foreign.view()));
+  halo.accumulate(product.magnitudes.span());
+
+  const ColumnList own{mine.col.span().first(download_one(exec, mine.ptr.view(), rows))};
+  Columns merged =
+      covering(exec, columns.partition, shares.col.view(), used_columns(exec, columns, own, rows).view());
+  renumber(exec, own, columns, merged);
+  mine.columns = merged.size();
+  const Csr theirs{static_cast<Index>(halo.shared().size), merged.size(), std::move(shares.ptr),
+                   to_local(exec, merged, shares.col.view()), std::move(shares.val)};
+  Buffer<Index> targets(exec, halo.shared().size);
+  copy(exec, halo.shared(), targets.span());
+  const Transpose sources = group_positions(exec, std::move(targets), rows);
+  return {add_rows(exec, rows, mine, theirs, sources, product.magnitudes.view()), std::move(merged)};
+}
+
+}  // namespace
+
+DistMatrix galerkin(const DistMatrix& A, Span<const double> norms, Transfer& transfer,
+                    const GalerkinOptions& options) {
+  const Exec& exec = A.exec();
+  const auto stage = exec.ledger().open(Stage::rap);
+  Prolongator& P = transfer.P;
+  Columns used = clone(exec, P.columns);
+  fetch_ghost_rows(A.halo(), P);
+  Product product = options.vendor && exec.backend() == Backend::cuda
+                        ? vendor_triple_product(exec, transfer.R, A.local(), norms, P.slots, P.columns.size())
+                        : triple_product(exec, transfer.R, A.local(), norms, P.slots, P.columns.size());
+  auto [coarse, columns] = A.comm().size() > 1 ? gather_shares(*transfer.halo, product, P.columns)
+                                               : std::pair(std::move(product.matrix), clone(exec, used));
+  renumber(exec, P, std::move(used));
+  for_each(exec, {coarse.rows, 64 * Offset{coarse.rows}},
+           MendNullDiagonal{coarse.ptr.view(), coarse.col.view(), product.magnitudes.view(), options.sign,
+                            coarse.val.span()});
+  return {exec, std::move(coarse), std::move(columns)};
+}
+
+}  // namespace cairn

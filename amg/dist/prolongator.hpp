@@ -1,0 +1,32 @@
+// An interpolation matrix whose rows are spread like a DistMatrix's.
+#pragma once
+
+#include "amg/dist/halo.hpp"
+#include "amg/sparse/slots.hpp"
+
+namespace cairn {
+
+// After its own rows it has room for one row for each of that matrix's ghosts.
+struct Prolongator {
+  Slots slots;
+  Columns columns;
+};
+
+// Fills the rows of the ghosts of `halo`. Their columns may belong to ranks that are not neighbours;
+// P's numbering grows to hold them.
+void fetch_ghost_rows(const Halo& halo, Prolongator& P);
+
+// Renumbers P's own rows, which leaves its ghost rows meaningless.
+void renumber(const Exec& exec, Prolongator& P, Columns columns);
+
+// P and its transpose between a level and the next.
+struct Transfer {
+  Prolongator P;  // Numbered with only the columns that its own rows use.
+  Transpose R;    // Rows for ghost columns hold this rank's share of other ranks' rows.
+  std::shared_ptr<const Halo> halo;
+};
+
+// The coarse points go to their owners under `coarse`, which is how a level moves onto fewer ranks.
+Transfer make_transfer(const Exec& exec, Prolongator P, const Partition& coarse);
+
+}  // namespace cairn

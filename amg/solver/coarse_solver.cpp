@@ -1,0 +1,85 @@
+#include "amg/solver/coarse_solver.hpp"
+
+#include <numeric>
+
+#include "amg/core/launch.hpp"
+#include "amg/solver/dense_inverse.hpp"
+
+namespace cairn {
+namespace {
+
+template <class T>
+struct DenseProduct {
+  Span<const double> matrix;
+  Span<const T> b;
+  Span<T> x;
+
+  template <class Team>
+  CAIRN_HD void operator()(const Team& team, Index i) const {
+    double sum = 0;
+    for (const Offset j : team.share(below(b.size))) sum += matrix[i * b.size + j] * b[j];
+    sum = team.sum(sum);
+    if (team.leads()) x[i] = static_cast<T>(sum);
+  }
+};
+
+bool solves(const Partition& partition) { return partition.owner(0) == partition.comm().rank(); }
+
+Columns everything_on_one_rank(const DistMatrix& A) {
+  std::vector<Global> others(solves(A.partition()) ? A.partition().total() - A.rows() : 0);
+  std::iota(others.begin(), others.end(), A.rows());
+  return {A.partition(), upload(A.exec(), others)};
+}
+
+// Empty on all ranks but the one that solves.
+std::vector<double> gather_dense(const DistMatrix& A, double scale) {
+  const Global n = A.partition().total();
+  const std::vector<Offset> ptr = download(A.local().ptr);
+  const std::vector<Index> col = download(A.local().col);
+  const std::vector<double> val = download(A.local().val);
+  const std::vector<Global> ghosts = download(A.columns().ghosts);
+  const ColumnView columns{A.partition().first(), A.rows(), {ghosts.data(), std::ssize(ghosts)}};
+  std::map<int, std::vector<double>> rows;
+  if (A.rows() > 0) {
+    std::vector<double>& mine = rows[A.partition().owner(0)];
+    mine.resize(A.rows() * n);
+    for (const Index i : below(A.rows())) {
+      for (const Offset k : Range<Offset>{ptr[i], ptr[i + 1]})
+        mine[i * n + columns.global(col[k])] = scale * val[k];
+    }
+  }
+  std::vector<double> whole;
+  for (const auto& [rank, part] : A.comm().deliver(rows)) whole.insert(whole.end(), part.begin(), part.end());
+  return whole;
+}
+
+}  // namespace
+
+template <class T>
+CoarseSolver<T>::CoarseSolver(const DistMatrix& A, double scale)
+    : gather_(A.exec(), everything_on_one_rank(A)), rows_(A.rows()), whole_b_(A.exec(), gather_.size()) {
+  std::vector<double> matrix = gather_dense(A, scale);
+  if (!matrix.empty()) inverse_ = upload(A.exec(), dense_inverse(std::move(matrix), gather_.size()));
+}
+
+template <class T>
+void CoarseSolver<T>::solve(Span<const T> b, Span<T> x) {
+  const Exec& exec = gather_.exec();
+  b = b.first(rows_);
+  if (!silent()) {
+    copy(exec, b, whole_b_.span());
+    gather_.update(whole_b_.span());
+    b = whole_b_.view();
+  }
+  if (inverse_.empty()) {
+    set_zero(exec, x.first(rows_));
+  } else {
+    for_each_row(exec, {b.size, inverse_.bytes(), 32}, DenseProduct<T>{inverse_.view(), b, x});
+  }
+  if (!silent()) gather_.accumulate(x);
+}
+
+template class CoarseSolver<float>;
+template class CoarseSolver<double>;
+
+}  // namespace cairn

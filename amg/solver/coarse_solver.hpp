@@ -1,0 +1,26 @@
+// The direct solve on the coarsest level: the owner of its first row applies a dense inverse.
+#pragma once
+
+#include "amg/dist/dist_matrix.hpp"
+
+namespace cairn {
+
+template <class T>
+class CoarseSolver {
+ public:
+  // Collective. It solves with A times `scale`.
+  CoarseSolver(const DistMatrix& A, double scale);
+
+  // The length that x needs.
+  Index length() const { return gather_.size(); }
+  bool silent() const { return gather_.silent(); }
+  void solve(Span<const T> b, Span<T> x);
+
+ private:
+  Halo gather_;  // On the solving rank, every other rank's rows are ghosts.
+  Index rows_;
+  Buffer<double> inverse_;
+  Buffer<T> whole_b_;
+};
+
+}  // namespace cairn

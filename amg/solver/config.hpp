@@ -1,0 +1,71 @@
+// The solver's options, typed. Their names, ranges and help are in config.cpp.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "amg/sparse/operator.hpp"
+#include "coarsen/coarsen.hpp"
+#include "interp/interpolation.hpp"
+#include "relax/smoother.hpp"
+
+namespace cairn {
+
+enum class Method { automatic, pcg, gmres, bicgstab, stationary };
+enum class Preconditioning { amg, diagonal, none };
+enum class Precision { mixed, fp64 };
+enum class CycleShape { v, w, f };
+enum class DeviceChoice { automatic, cpu, gpu, checking };
+enum class Place { device, host };
+enum class Choice { automatic, on, off };
+
+inline constexpr int automatic = -1;
+
+struct Config {
+  double tolerance = 0;
+  int max_iterations = 0;
+  Method method{};
+  int restart = 0;
+
+  Preconditioning preconditioner{};
+  Precision precision{};
+  StrengthOptions strength;
+  CoarsenOptions coarsening;
+  int aggressive_levels = 0;
+  InterpolationOptions interpolation;
+  int block_size = 0;
+  SmootherOptions smoother;
+  CycleShape cycle{};
+  int coarsest_size = 0;
+  int max_levels = 0;
+
+  DeviceChoice device{};
+  std::vector<Place> placement;  // By level, the last for all below it; empty to choose.
+  Offset device_memory = 0;
+  int host_rows = 0;
+  int rows_a_rank = 0;
+  Choice gpu_aware_mpi{};
+  bool vendor_kernels = false;
+  Format format{};
+  bool reusable = false;
+  bool keep_pool = false;
+  bool timing = false;
+};
+
+struct OptionSpec {
+  std::string name;
+  std::string group;
+  std::string help;
+  std::string default_value;
+  std::vector<std::string> choices;
+  // Throws Error for a value that is not allowed.
+  std::function<void(Config&, const std::string&)> apply;
+};
+
+const std::vector<OptionSpec>& option_specs();
+
+// The defaults, changed by `given`. Throws Error for an unknown name or a bad value.
+Config make_config(const std::map<std::string, std::string>& given);
+
+}  // namespace cairn

@@ -1,0 +1,57 @@
+// The multigrid cycle, on vectors of type T, for the matrix times its properties' scale.
+#pragma once
+
+#include "amg/solver/coarse_solver.hpp"
+#include "amg/solver/hierarchy.hpp"
+
+namespace cairn {
+
+template <class T>
+class Cycle {
+ public:
+  // Collective. Packs the matrices, freeing each as it goes. With `full_finest`, matrix() can also be
+  // applied to full fp32 precision.
+  Cycle(Context& context, const Plan& plan, Hierarchy hierarchy, bool full_finest);
+
+  const DistOperator& matrix() const { return levels_.front().A; }
+  const std::vector<LevelStatistics>& levels() const { return statistics_; }
+
+  struct Result {
+    Span<T> z;  // As long as matrix().columns(), and the caller's to use until the next cycle.
+    std::optional<SweepDots> dots;
+  };
+  // One cycle from zero. Needs Comm::Steady.
+  Result apply(Span<const T> r, bool want_dots);
+
+ private:
+  struct Level {
+    DistOperator A;
+    std::shared_ptr<const Link> link;  // Null on the last level.
+    std::unique_ptr<Smoother<T>> smoother;
+    std::unique_ptr<CoarseSolver<T>> direct;
+    Buffer<T> b;
+    Buffer<T> x;
+    Buffer<T> spare;
+    Buffer<T> crossing;  // The next level's vector on this side, if that level is in another place.
+  };
+
+  void describe(const Hierarchy& hierarchy);
+  Level make_level(const Plan& plan, const DistMatrix& A, const Links& links, int depth, bool full_finest);
+  void record_silent_tail();
+  std::optional<SweepDots> visit(int depth, CycleShape shape, Span<const T> b, Iterate<T>& iterate,
+                                 bool from_zero, bool want_dots);
+  void correct(int depth, CycleShape shape, Span<const T> b, Iterate<T>& iterate);
+  Span<T> solve_coarse(int depth, CycleShape shape);
+
+  Context& context_;
+  CycleShape shape_;
+  bool one_sweep_only_;
+  std::vector<Level> levels_;
+  std::vector<LevelStatistics> statistics_;
+  // The levels from `tail_depth_` on need no messages, and run as a recorded graph.
+  int tail_depth_ = -1;
+  Exec::Replay tail_;
+  Span<T> tail_result_;
+};
+
+}  // namespace cairn

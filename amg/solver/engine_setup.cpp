@@ -1,0 +1,135 @@
+// Engine: building the hierarchy.
+#include <fmt/format.h>
+
+#include "amg/solver/engine.hpp"
+
+namespace cairn {
+namespace {
+
+// Beyond this spread of row sizes, products of fp32 values could leave fp32's range.
+constexpr double widest_fp32_spread = 1e12;
+// Below this, setup is brief, and a sparser hierarchy would only cost iterations.
+constexpr Global fewest_rows_for_aggressive = 30000;
+
+}  // namespace
+
+void Engine::clear() {
+  method_.reset();
+  M_.reset();
+  links_.clear();
+  A_.reset();
+  b_ = {};
+  x_ = {};
+  callers_vectors_ = {};
+}
+
+// False if device memory ran out and one more of the finest levels is now to go to the host.
+bool Engine::fits(const std::function<void()>& work) {
+  try {
+    context_.comm.collectively(work);
+    return true;
+  } catch (const Error& error) {
+    const bool may_move = context_.device && config_.device != DeviceChoice::gpu && config_.placement.empty();
+    if (error.fault() != Fault::out_of_memory || !may_move || plan_.host_levels >= config_.max_levels) throw;
+  }
+  method_.reset();
+  M_.reset();
+  links_.clear();
+  plan_.host_levels = plan_.host_levels < 3 ? plan_.host_levels + 1 : config_.max_levels;
+  return false;
+}
+
+void Engine::setup(const Config& config, const MatrixSource& source, const Exec& vectors_on, bool reuse) {
+  Links links = reuse ? links_ : Links();
+  if (links.empty()) plan_.host_levels = 0;
+  config_ = plan_.config = config;
+  config_.reusable = config.reusable || reuse;
+  const auto attempt = [&] {
+    A_ = source(context_.exec(plan_.place(0, 0)));
+    hold_vectors(vectors_on);
+    build(std::move(links));
+  };
+  clear();
+  context_.ledger.reset();
+  try {
+    while (!fits(attempt)) clear();
+  } catch (...) {
+    clear();
+    throw;
+  }
+}
+
+// b and x take their room from the start, so that a setup that fits is followed by a solve that does.
+void Engine::hold_vectors(const Exec& vectors_on) {
+  const Exec& exec = A_->exec();
+  const bool theirs = &vectors_on == &exec;
+  b_ = {};
+  x_ = {};
+  callers_vectors_ = Buffer<double>::borrow(exec, {nullptr, theirs ? 2 * Offset{rows()} : 0});
+  if (!theirs) b_ = {exec, rows()};
+  if (!theirs || A_->columns().size() > rows()) x_ = {exec, A_->columns().size()};
+}
+
+void Engine::make_plan(const Properties& properties) {
+  plan_.properties = properties;
+  Config& config = plan_.config = config_;
+  notes_.clear();
+  if (config.preconditioner != Preconditioning::amg) {
+    config.max_levels = 1;
+    config.smoother = {Smoothing::jacobi, 1};
+    config.precision = Precision::fp64;
+  }
+  if (config.vendor_kernels) config.precision = Precision::fp64;
+  if (config.precision == Precision::mixed && properties.spread > widest_fp32_spread) {
+    config.precision = Precision::fp64;
+    notes_.push_back(fmt::format("double precision, because the rows' sizes differ by a factor of {:.0e}",
+                                 properties.spread));
+  }
+  config.interpolation.fp64 = plan_.fp64();
+  if (config.aggressive_levels == automatic) {
+    const bool suits = properties.near_m_matrix && properties.symmetric && config.block_size == 1;
+    config.aggressive_levels = suits && A_->partition().total() >= fewest_rows_for_aggressive ? 1 : 0;
+    if (config.aggressive_levels > 0 && config.max_levels > 1) {
+      notes_.emplace_back(
+          "one aggressive level, because the matrix is large and close to a symmetric M-matrix");
+    }
+  }
+  if (plan_.host_levels > 0) {
+    notes_.push_back(
+        fmt::format("levels above level {} are on the host, because they do not fit in device memory",
+                    plan_.host_levels));
+  }
+}
+
+void Engine::build(Links links) {
+  const auto phase = context_.ledger.open(Phase::setup);
+  const DistMatrix& A = *A_;
+  if (A.partition().total() % config_.block_size != 0) {
+    throw Error(Fault::bad_input, fmt::format("block-size {} does not divide the {} rows", config_.block_size,
+                                              A.partition().total()));
+  }
+  const bool was_fp64 = links.empty() || links[0]->fp64;
+  Buffer<double> norms(A.exec(), A.rows());
+  make_plan(survey(A, norms.span()));
+
+  std::optional<Hierarchy> hierarchy;
+  if (!links.empty() && was_fp64 == plan_.fp64())
+    hierarchy = reuse_hierarchy(context_, plan_, A, norms.view(), links);
+  links.clear();
+  reused_ = hierarchy.has_value();
+  if (!reused_) hierarchy = build_hierarchy(context_, plan_, A, std::move(norms));
+  norms = {};
+  links_ = hierarchy->links;
+  M_ = std::make_unique<Preconditioner>(context_, plan_, std::move(*hierarchy));
+  method_for(first_attempt(config_));
+}
+
+void Engine::rebuild(std::vector<std::string>& notes, const std::string& reason) {
+  notes.push_back(reason);
+  method_.reset();
+  M_.reset();
+  links_.clear();
+  build({});
+}
+
+}  // namespace cairn

@@ -1,0 +1,116 @@
+#include "amg/solver/hierarchy.hpp"
+
+#include <fmt/format.h>
+
+#include "amg/dist/galerkin.hpp"
+#include "coarsen/unknowns.hpp"
+
+namespace cairn {
+namespace {
+
+// Empty when coarsening stalls. S and the splitting are freed before the Galerkin product.
+std::optional<Prolongator> prolongator(const Plan& plan, const DistMatrix& A, Span<const double> norms,
+                                       int depth) {
+  const Config& config = plan.config;
+  const bool aggressive = depth < config.aggressive_levels;
+  const Strength S = strong_couplings(A, config.strength);
+  const Splitting cf = coarsen(S, config.coarsening, aggressive);
+  const Global kept = cf.partition.total();  // Global, so all ranks leave together.
+  if (kept == 0 || kept == A.partition().total()) return std::nullopt;
+  return interpolate(S, norms, cf, config.interpolation, aggressive);
+}
+
+// When ranks have too few rows, a level moves onto so few that each has four times the least.
+Partition owners_for(const Plan& plan, const Partition& coarse, const Exec& exec) {
+  if (coarse.total() <= plan.config.coarsest_size) return coarse.onto(1);
+  Global least = plan.config.rows_a_rank;
+  if (least == automatic) least = exec.on_host() ? 200 : tune("T_AGG", 50000);
+  if (coarse.total() >= least * coarse.owners()) return coarse;
+  return coarse.onto(static_cast<int>(larger<Global>(1, coarse.total() / (4 * least))));
+}
+
+std::shared_ptr<Link> make_link(const Plan& plan, Transfer transfer) {
+  const Exec& exec = transfer.halo->exec();
+  const Slots& P = transfer.P.slots;
+  const Transpose& R = transfer.R;
+  const OperatorOptions options = plan.operator_options(1);
+  auto link = std::make_shared<Link>(
+      Link{{make_operator(exec, SlotRows{P.view()}, {P.rows, R.rows, R.entries}, transfer.P.columns.owned(),
+                          options),
+            transfer.halo},
+           make_operator(exec, TransposedRows{{R, P}}, {R.rows, P.rows, R.entries}, options),
+           R.entries,
+           plan.fp64()});
+  if (plan.config.reusable) link->transfer = std::move(transfer);
+  return link;
+}
+
+// Adds A as the next level, in its place, and returns its row norms.
+Buffer<double> add_level(Context& context, const Plan& plan, Hierarchy& hierarchy, DistMatrix A) {
+  const int depth = static_cast<int>(hierarchy.matrices.size());
+  const auto level = context.ledger.open_level(depth);
+  const Exec& exec = context.exec(plan.place(depth, A.partition().total() / A.partition().owners()));
+  if (context.progress)
+    context.progress(fmt::format("setup: level {}, {} rows", depth, A.partition().total()));
+  hierarchy.matrices.push_back(move_to(exec, std::move(A)));
+  const auto stage = context.ledger.open(Stage::rap);
+  return row_norms(exec, hierarchy.matrices.back().local());
+}
+
+}  // namespace
+
+OperatorOptions Plan::operator_options(double scale) const {
+  return {fp64() ? Format::csr : config.format, config.vendor_kernels, scale};
+}
+
+Place Plan::place(int depth, Global rows_a_rank) const {
+  const std::vector<Place>& places = config.placement;
+  if (!places.empty()) return places[smaller<std::size_t>(depth, places.size() - 1)];
+  return depth < host_levels || (depth > 0 && rows_a_rank < config.host_rows) ? Place::host : Place::device;
+}
+
+Hierarchy build_hierarchy(Context& context, const Plan& plan, const DistMatrix& finest,
+                          Buffer<double> norms) {
+  const Config& config = plan.config;
+  Hierarchy hierarchy{{finest}};
+  const bool blocks = config.block_size > 1;
+  Unknowns unknowns = blocks ? interleaved_unknowns(finest, config.block_size) : Unknowns();
+  for (int depth = 0; depth + 1 < config.max_levels; ++depth) {
+    const auto level = context.ledger.open_level(depth);
+    const DistMatrix A = hierarchy.matrices.back();
+    if (A.partition().total() <= config.coarsest_size) break;
+
+    std::optional<Prolongator> P =
+        prolongator(plan, blocks ? within_unknowns(A, unknowns) : A, norms.view(), depth);
+    if (!P) break;
+    const Partition owners = owners_for(plan, P->columns.partition, A.exec());
+    Transfer transfer = make_transfer(A.exec(), std::move(*P), owners);
+    DistMatrix coarse = galerkin(A, norms.view(), transfer, {plan.properties.sign, config.vendor_kernels});
+
+    norms = add_level(context, plan, hierarchy, std::move(coarse));
+    if (blocks) unknowns = clone(hierarchy.matrices.back().exec(), coarse_unknowns(unknowns, transfer));
+    hierarchy.links.push_back(make_link(plan, std::move(transfer)));
+  }
+  return hierarchy;
+}
+
+std::optional<Hierarchy> reuse_hierarchy(Context& context, const Plan& plan, const DistMatrix& finest,
+                                         Span<const double> norms, const Links& links) {
+  Hierarchy hierarchy{{finest}, links};
+  Buffer<double> coarse_norms;
+  for (const std::shared_ptr<Link>& link : links) {
+    const auto level = context.ledger.open_level(static_cast<int>(hierarchy.matrices.size()) - 1);
+    const DistMatrix A = hierarchy.matrices.back();
+    const Slots* P = link->transfer ? &link->transfer->P.slots : nullptr;
+    const bool fits = P != nullptr && &link->P.exec() == &A.exec() && P->rows == A.rows() &&
+                      P->slots.size() == P->view().start(A.columns().size());
+    if (context.comm.any(!fits)) return std::nullopt;
+    DistMatrix coarse =
+        galerkin(A, norms, *link->transfer, {plan.properties.sign, plan.config.vendor_kernels});
+    coarse_norms = add_level(context, plan, hierarchy, std::move(coarse));
+    norms = coarse_norms.view();
+  }
+  return hierarchy;
+}
+
+}  // namespace cairn

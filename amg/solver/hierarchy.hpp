@@ -1,0 +1,44 @@
+// Setup: the coarse matrices and the links between them.
+#pragma once
+
+#include "amg/dist/dist_operator.hpp"
+#include "amg/solver/context.hpp"
+#include "amg/solver/survey.hpp"
+
+namespace cairn {
+
+// A configuration with its automatic choices made.
+struct Plan {
+  Config config;
+  Properties properties;
+  int host_levels = 0;  // The finest levels that do not fit on the device.
+
+  bool fp64() const { return config.precision == Precision::fp64; }
+  // For a matrix of this precision and these kernels.
+  OperatorOptions operator_options(double scale) const;
+  Place place(int depth, Global rows_a_rank) const;
+};
+
+// From a level to the next. It lives where the finer level does.
+struct Link {
+  DistOperator P;
+  Operator R;
+  Offset entries = 0;  // Of this rank's rows of P.
+  bool fp64 = false;
+  std::optional<Transfer> transfer;  // Kept for updates.
+};
+using Links = std::vector<std::shared_ptr<Link>>;
+
+struct Hierarchy {
+  std::vector<DistMatrix> matrices;
+  Links links;
+};
+
+// Collective. `norms` are A's row_norms.
+Hierarchy build_hierarchy(Context& context, const Plan& plan, const DistMatrix& A, Buffer<double> norms);
+
+// The coarse matrices of a new A under earlier links. Empty if they do not fit it.
+std::optional<Hierarchy> reuse_hierarchy(Context& context, const Plan& plan, const DistMatrix& A,
+                                         Span<const double> norms, const Links& links);
+
+}  // namespace cairn

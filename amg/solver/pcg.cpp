@@ -1,0 +1,205 @@
+// Preconditioned conjugate gradients with two reductions an iteration: the new residual's norm comes
+// from r.r, r.q and q.q, so the test for convergence needs no third.
+//
+// In fp32 only x is fp64. The residual then drifts from the true one, which replaces it each time it
+// has fallen by several digits; the search direction is kept. In fp64 the method is the flexible one.
+#include <cmath>
+
+#include "amg/dist/dist_spmv.hpp"
+#include "amg/solver/krylov.hpp"
+
+namespace cairn {
+namespace {
+
+template <class T>
+struct ResidualDots {
+  enum { rz, rr, qz };
+  using Sum = Totals<double, 3>;
+  Span<const T> r;
+  Span<const T> z;
+  Span<const T> q;  // May be empty.
+  Span<const double> weights;
+
+  CAIRN_HD void operator()(Index i, Sum& dots) const {
+    const double weighted = weights.empty() ? r[i] : r[i] * weights[i];
+    dots[rz] += static_cast<double>(r[i]) * z[i];
+    dots[rr] += weighted * weighted;
+    if (!q.empty()) dots[qz] += static_cast<double>(q[i]) * z[i];
+  }
+};
+
+// Also takes the last iteration's step in x, while p is at hand.
+template <class T>
+struct NextDirection {
+  Span<const T> z;
+  T beta;
+  double step;
+  Span<T> p;
+  Span<double> x;
+
+  CAIRN_HD void operator()(Index i) const {
+    const T old = p[i];
+    const T fresh = z[i];
+    x[i] += step * old;
+    p[i] = fresh + beta * old;
+  }
+};
+
+template <class T, class U>
+struct AddMultiple {
+  Span<const T> from;
+  U factor;
+  Span<U> to;
+
+  CAIRN_HD void operator()(Index i) const { to[i] += factor * from[i]; }
+};
+
+template <class T>
+struct ProductDots {
+  enum { pq, rq, qq };
+  using Sum = Totals<double, 3>;
+  static constexpr Offset bytes = 2 * sizeof(T);
+  Span<const T> p;
+  Span<const T> r;
+  Span<const double> weights;
+  Span<T> q;
+
+  struct Row {
+    T p, r;
+  };
+  CAIRN_HD Row load(Index i) const { return {p[i], r[i]}; }
+  CAIRN_HD void operator()(Index i, const Row& row, T product, Sum& dots) const {
+    q[i] = product;
+    const double weighted = weights.empty() ? product : product * weights[i] * weights[i];
+    dots[pq] += static_cast<double>(row.p) * product;
+    dots[rq] += row.r * weighted;
+    dots[qq] += product * weighted;
+  }
+};
+
+template <class T>
+class Pcg final : public Krylov {
+  static constexpr bool fp32 = std::is_same_v<T, float>;
+
+ public:
+  // Takes r, its norm, and whether the dot products are wanted.
+  using Precondition = std::function<typename Cycle<T>::Result(Span<const T>, double, bool)>;
+
+  Pcg(const DistOperator& A, Precondition M, double sign)
+      : A_(A),
+        M_(std::move(M)),
+        sign_(sign),
+        r_(A.exec(), A.rows()),
+        p_(A.exec(), A.columns()),
+        q_(A.exec(), fp32 ? 0 : A.rows()) {}
+
+  Residual load(System& system, bool afresh) override {
+    const Residual residual = system.residual(r_.span());
+    const double norm = system.balanced() ? residual.balanced_norm : residual.norm;
+    const bool drifted = !afresh && norm > 3 * estimate_;
+    if (afresh) fall_ = tune("T_FALL", 2e-5);
+    if (drifted) fall_ = std::sqrt(fall_);
+    if (afresh || drifted) rz_ = 0;
+    return residual;
+  }
+
+  Stop run(System& system, Monitor& monitor) override {
+    const Exec& exec = A_.exec();
+    const Comm& comm = system.vectors().comm;
+    const Comm::Steady steady(comm);
+    const auto stage = exec.ledger().open(Stage::vectors);
+    const Span<const double> weights = system.vectors().weights;
+    const Index n = A_.rows();
+    double step = 0;  // The multiple of p that x still lacks.
+    double highest = monitor.norm();
+    Stop stop = Stop::none;
+    while (stop == Stop::none) {
+      const auto [z, known] = M_(r_.view(), monitor.norm(), !system.balanced());
+      const Span<const T> last_q = rz_ == 0 ? Span<const T>() : q_.view();
+      auto dots = known ? Totals<double, 3>{{(*known)[0], (*known)[1]}}
+                        : for_each(exec, {n, 3 * r_.bytes()}, ResidualDots<T>{r_.view(), z, last_q, weights});
+      comm.reduce(std::span<double>(dots.value), MPI_SUM);
+      const double rz = dots[ResidualDots<T>::rz];
+      if (!(sign_ * rz > 0)) {
+        stop = Stop::breakdown;
+        break;
+      }
+      if (rz_ == 0) {
+        copy(exec, z.first(n), p_.span());
+      } else {
+        const double beta = (fp32 ? rz : -alpha_ * dots[ResidualDots<T>::qz]) / rz_;
+        for_each(exec, {n, 3 * r_.bytes() + 16 * Offset{n}},
+                 NextDirection<T>{z, static_cast<T>(beta), step, p_.span(), system.x()});
+        step = 0;
+      }
+      rz_ = rz;
+
+      const Span<T> q = fp32 ? z : q_.span();  // z has served.
+      auto products = multiply_and_dot(q, weights);
+      comm.reduce(std::span<double>(products.value), MPI_SUM);
+      if (!(sign_ * products[ProductDots<T>::pq] > 0)) {
+        stop = Stop::breakdown;
+        break;
+      }
+      alpha_ = rz / products[ProductDots<T>::pq];
+      step = alpha_ * system.step();
+
+      const double rr = dots[ResidualDots<T>::rr];
+      const double next =
+          rr - 2 * alpha_ * products[ProductDots<T>::rq] + alpha_ * alpha_ * products[ProductDots<T>::qq];
+      const bool cancelled = next < 1e-13 * rr;
+      estimate_ = std::sqrt(cancelled ? 1e-13 * rr : next);
+      stop = monitor.count(estimate_);
+      highest = larger(highest, estimate_);
+      if (stop == Stop::none && (cancelled || (fp32 && estimate_ < fall_ * highest))) stop = Stop::refresh;
+      if (stop == Stop::none)
+        for_each(exec, {n, 3 * r_.bytes()}, AddMultiple<T, T>{q, static_cast<T>(-alpha_), r_.span()});
+    }
+    if (step != 0)
+      for_each(exec, {n, r_.bytes() + 16 * Offset{n}}, AddMultiple<T, double>{p_.view(), step, system.x()});
+    return stop;
+  }
+
+ private:
+  Totals<double, 3> multiply_and_dot(Span<T> q, Span<const double> weights) {
+    const auto stage = A_.exec().ledger().open(Stage::matvec);
+    return multiply<fp32>(A_, p_.span(), ProductDots<T>{p_.view(), r_.view(), weights, q});
+  }
+
+  const DistOperator& A_;
+  Precondition M_;
+  double sign_;
+  Buffer<T> r_;
+  Buffer<T> p_;
+  Buffer<T> q_;
+  double rz_ = 0;  // Zero when there is no search direction.
+  double alpha_ = 0;
+  double estimate_ = 0;
+  double fall_ = 0;  // Of the residual, after which fp32 asks for the true one.
+};
+
+}  // namespace
+
+std::unique_ptr<Krylov> make_pcg(Preconditioner& M, double sign) {
+  M.prepare();
+  const auto z = std::make_shared<Buffer<double>>(M.matrix().exec(), M.matrix().rows());
+  const auto precondition = [&M, z](Span<const double> r, double norm, bool /*want_dots*/) {
+    M.apply(r, norm, z->span());
+    return Cycle<double>::Result{z->span()};
+  };
+  return std::make_unique<Pcg<double>>(M.matrix(), precondition, sign);
+}
+
+std::unique_ptr<Krylov> make_fp32_pcg(Cycle<float>& M, double sign) {
+  const auto precondition = [&M](Span<const float> r, double /*norm*/, bool want_dots) {
+    return M.apply(r, want_dots);
+  };
+  return std::make_unique<Pcg<float>>(M.matrix(), precondition, sign);
+}
+
+void apply_matrix(const DistOperator& A, Span<double> x, Span<double> y) {
+  const auto stage = A.exec().ledger().open(Stage::matvec);
+  multiply(A, x, Store<double>{y});
+}
+
+}  // namespace cairn

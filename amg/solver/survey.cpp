@@ -1,0 +1,96 @@
+#include "amg/solver/survey.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <cmath>
+
+#include "amg/core/launch.hpp"
+
+namespace cairn {
+namespace {
+
+struct Findings {
+  enum { skew, couplings, departure, negative_rows };
+  Totals<double, 4> sums;
+  double largest = 0;
+  double smallest = HUGE_VAL;
+  Index first_zero = INT32_MAX;
+  Index first_not_finite = INT32_MAX;
+
+  CAIRN_HD void merge(const Findings& other) {
+    sums.merge(other.sums);
+    largest = larger(largest, other.largest);
+    smallest = smaller(smallest, other.smallest);
+    first_zero = smaller(first_zero, other.first_zero);
+    first_not_finite = smaller(first_not_finite, other.first_not_finite);
+  }
+};
+
+// Symmetry is tested without a transpose: with pseudo-random g_ij = -g_ji, the sum of a_ij g_ij
+// vanishes for a symmetric matrix and almost surely for no other.
+struct SurveyRow {
+  using Sum = Findings;
+  CsrView A;
+  ColumnView columns;
+  Span<double> norms;
+
+  template <class Team>
+  CAIRN_HD void operator()(const Team& team, Index i, Findings& found) const {
+    enum { diagonal, magnitude, sum };
+    const std::uint32_t mine = scramble(columns.first + i);
+    Totals<double, 3> row;
+    for (const Offset k : team.share(A.row(i))) {
+      const double a = A.val[k];
+      const Index j = A.col[k];
+      const auto g = static_cast<std::int32_t>(mine - scramble(columns.global(j)));
+      found.sums[Findings::skew] += g == INT32_MIN ? 0 : a * 0x1p-31 * g;
+      row[diagonal] += j == i ? a : 0;
+      row[magnitude] += j == i ? 0 : fabs(a);
+      row[sum] += j == i ? 0 : a;
+    }
+    row = team.merge(row);
+    if (!team.leads()) return;
+
+    const double d = fabs(row[diagonal]);
+    const double norm = norms[i] = d + row[magnitude];
+    const double like_signed = (row[magnitude] + (row[diagonal] < 0 ? -row[sum] : row[sum])) / 2;
+    found.sums[Findings::couplings] += row[magnitude];
+    found.sums[Findings::departure] += (like_signed + larger(row[magnitude] - d, 0.0)) / norm;
+    found.sums[Findings::negative_rows] += row[diagonal] < 0 ? 1 : 0;
+    found.largest = larger(found.largest, norm);
+    found.smallest = smaller(found.smallest, d);
+    if (d == 0) found.first_zero = smaller(found.first_zero, i);
+    if (!(norm < HUGE_VAL)) found.first_not_finite = smaller(found.first_not_finite, i);
+  }
+};
+
+}  // namespace
+
+Properties survey(const DistMatrix& A, Span<double> norms) {
+  const auto stage = A.exec().ledger().open(Stage::input);
+  Findings found =
+      for_each_row(A.exec(), A.local().pass(12, 8), SurveyRow{A.local().view(), A.columns().view(), norms});
+  const auto refuse = [&](Index row, const char* cause) {
+    if (row != INT32_MAX)
+      throw Error(Fault::bad_input, fmt::format("row {} {}", A.partition().first() + row + 1, cause));
+  };
+  refuse(found.first_not_finite, "has a value that is not finite");
+  refuse(found.first_zero, "has a zero on the diagonal");
+
+  std::array<double, 2> extremes{found.largest, -found.smallest};
+  A.comm().reduce(std::span<double>(found.sums.value), MPI_SUM);
+  A.comm().reduce(std::span<double>(extremes), MPI_MAX);
+  const auto rows = static_cast<double>(A.partition().total());
+  const double negative = found.sums[Findings::negative_rows];
+  Properties properties;
+  properties.symmetric = std::abs(found.sums[Findings::skew]) <= 1e-12 * found.sums[Findings::couplings];
+  properties.one_sign = negative == 0 || negative == rows;
+  properties.sign = negative > rows / 2 ? -1 : 1;
+  properties.near_m_matrix = properties.one_sign && found.sums[Findings::departure] < 0.02 * rows;
+  properties.scale = std::ldexp(1.0, -larger((std::ilogb(extremes[0]) + std::ilogb(extremes[1])) / 2, -1000));
+  properties.spread = extremes[0] / -extremes[1];
+  return properties;
+}
+
+}  // namespace cairn

@@ -1,0 +1,20 @@
+// The properties of a matrix from which the defaults are chosen.
+#pragma once
+
+#include "amg/dist/dist_matrix.hpp"
+
+namespace cairn {
+
+struct Properties {
+  bool symmetric = false;  // To rounding.
+  bool one_sign = false;   // Every diagonal entry has the sign `sign`.
+  double sign = 1;
+  bool near_m_matrix = false;  // Or near the negative of one, with a dominant diagonal.
+  double scale = 1;            // The power of two that centres the rows' sizes on 1.
+  double spread = 1;           // The largest row over the smallest diagonal entry.
+};
+
+// Collective. Writes A's row_norms. Throws Error for a zero diagonal entry or a value that is not finite.
+Properties survey(const DistMatrix& A, Span<double> norms);
+
+}  // namespace cairn

@@ -1,0 +1,114 @@
+#include "amg/solver/vectors.hpp"
+
+#include <cmath>
+
+#include "amg/core/launch.hpp"
+
+namespace cairn {
+namespace {
+
+// Up to this many vectors are read in one pass.
+constexpr int batch = 8;
+
+struct Batch {
+  int count = 0;
+  Span<const double> y[batch];
+
+  Batch(const std::vector<Span<const double>>& ys, std::size_t first) {
+    for (; count < batch && first + count < ys.size(); ++count) y[count] = ys[first + count];
+  }
+};
+
+struct Dots {
+  using Sum = Totals<double, batch>;
+  Span<const double> x;
+  Span<const double> weights;
+  Batch ys;
+
+  CAIRN_HD void operator()(Index i, Sum& sums) const {
+    const double weighted = weights.empty() ? x[i] : x[i] * weights[i] * weights[i];
+    CAIRN_UNROLL
+    for (int k = 0; k < batch; ++k) {
+      if (k < ys.count) sums[k] += weighted * ys.y[k][i];
+    }
+  }
+};
+
+struct Combine {
+  Span<double> x;
+  double keep;
+  Totals<double, batch> c;
+  Batch ys;
+
+  CAIRN_HD void operator()(Index i) const {
+    double sum = 0;
+    CAIRN_UNROLL
+    for (int k = 0; k < batch; ++k) {
+      if (k < ys.count) sum += c[k] * ys.y[k][i];
+    }
+    x[i] = keep == 0 ? sum : keep * x[i] + sum;
+  }
+};
+
+struct Largest {
+  struct Sum {
+    double value = 0;
+    CAIRN_HD void merge(const Sum& other) { value = larger(value, other.value); }
+  };
+  Span<const double> x;
+
+  CAIRN_HD void operator()(Index i, Sum& most) const {
+    most.merge({fabs(x[i]) < HUGE_VAL ? fabs(x[i]) : HUGE_VAL});
+  }
+};
+
+template <class From, class To>
+struct Convert {
+  Span<const From> from;
+  double factor;
+  Span<To> to;
+
+  CAIRN_HD void operator()(Index i) const { to[i] = static_cast<To>(factor * from[i]); }
+};
+
+}  // namespace
+
+std::vector<double> Vectors::dots(Span<const double> x, const std::vector<Span<const double>>& ys) const {
+  const auto stage = exec.ledger().open(Stage::vectors);
+  std::vector<double> results;
+  for (std::size_t first = 0; first < ys.size(); first += batch) {
+    const Batch some(ys, first);
+    const auto sums = for_each(exec, {rows, Offset{8} * rows * (some.count + 1)}, Dots{x, weights, some});
+    results.insert(results.end(), sums.value, sums.value + some.count);
+  }
+  comm.reduce(std::span(results), MPI_SUM);
+  return results;
+}
+
+double Vectors::norm(Span<const double> x) const { return std::sqrt(dots(x, {x})[0]); }
+
+void Vectors::combine(Span<double> x, double keep, const std::vector<double>& c,
+                      const std::vector<Span<const double>>& ys) const {
+  const auto stage = exec.ledger().open(Stage::vectors);
+  for (std::size_t first = 0; first == 0 || first < ys.size(); first += batch) {
+    Combine kernel{x, first == 0 ? keep : 1, {}, {ys, first}};
+    for (const int k : below(kernel.ys.count)) kernel.c[k] = c[first + k];
+    for_each(exec, {rows, Offset{8} * rows * (kernel.ys.count + 2)}, kernel);
+  }
+}
+
+double Vectors::largest(Span<const double> x) const {
+  const auto stage = exec.ledger().open(Stage::vectors);
+  return comm.max(for_each(exec, {rows, Offset{8} * rows}, Largest{x}).value);
+}
+
+template <class From, class To>
+void Vectors::convert(Span<const From> from, double factor, Span<To> to) const {
+  const auto stage = exec.ledger().open(Stage::vectors);
+  for_each(exec, {rows, Offset{sizeof(From) + sizeof(To)} * rows}, Convert<From, To>{from, factor, to});
+}
+template void Vectors::convert(Span<const double>, double, Span<float>) const;
+template void Vectors::convert(Span<const float>, double, Span<double>) const;
+template void Vectors::convert(Span<const double>, double, Span<double>) const;
+
+}  // namespace cairn

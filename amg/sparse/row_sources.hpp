@@ -1,0 +1,79 @@
+// Setup's matrices seen through one interface, for the code that converts them for the solve. A source
+// gives rows; a row has a length and entries.
+#pragma once
+
+#include "amg/sparse/slots.hpp"
+
+namespace cairn {
+
+struct Entry {
+  Index column;
+  double value;
+};
+
+// The last entry takes the diagonal's place.
+struct OffDiagonalRows {
+  static constexpr bool square = true;
+  CsrView A;
+
+  struct Row {
+    const CsrView& A;
+    Index i;
+    Range<Offset> entries;
+
+    CAIRN_HD Index length() const { return static_cast<Index>(entries.size() - 1); }
+    CAIRN_HD Entry operator[](Index e) const {
+      const Offset k = A.col[entries.first + e] == i ? entries.last - 1 : entries.first + e;
+      return {A.col[k], A.val[k]};
+    }
+    CAIRN_HD double sum() const {
+      double total = 0;
+      for (const Offset k : entries) total += A.val[k];
+      return total;
+    }
+  };
+  CAIRN_HD Row row(Index i) const { return {A, i, A.row(i)}; }
+};
+
+struct SlotRows {
+  static constexpr bool square = false;
+  SlotsView P;
+
+  struct Row {
+    const SlotsView& P;
+    Offset start;
+    Index used;
+
+    CAIRN_HD Index length() const { return used; }
+    CAIRN_HD Entry operator[](Index e) const { return {P.slots[start + e].column, P.weight(start + e)}; }
+  };
+  CAIRN_HD Row row(Index i) const {
+    Index used = 0;
+    P.for_row(i, [&](Index, double) { ++used; });
+    return {P, P.start(i), used};
+  }
+};
+
+struct TransposedRows {
+  static constexpr bool square = false;
+  TransposeView R;
+
+  struct Row {
+    const TransposeView& R;
+    Range<Offset> entries;
+
+    CAIRN_HD Index length() const { return static_cast<Index>(entries.size()); }
+    CAIRN_HD Entry operator[](Index e) const {
+      return {R.column(entries.first + e), R.weight(entries.first + e)};
+    }
+  };
+  CAIRN_HD Row row(Index i) const { return {R, R.row(i)}; }
+};
+
+struct Shape {
+  Index rows;
+  Index columns;
+  Offset entries;
+};
+
+}  // namespace cairn

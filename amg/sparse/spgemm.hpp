@@ -1,0 +1,29 @@
+// Sparse products and sums. Rows of the results are sorted by column.
+#pragma once
+
+#include "amg/sparse/slots.hpp"
+
+namespace cairn {
+
+struct Product {
+  Csr matrix;
+  // For each row, a bound on its terms before they cancelled: the scale of its rounding errors.
+  Buffer<double> magnitudes;
+};
+
+// The magnitudes of R A P's rows: the number of terms of R times the largest |r_ki| norms_i.
+Buffer<double> term_magnitudes(const Exec& exec, const Transpose& R, Span<const double> norms,
+                               const Slots& P);
+
+// R A P, where R transposes P's own rows and P has a row for each column of A. Each row of R A is
+// formed in scratch memory and multiplied by P there, so neither R A nor A P is ever stored.
+// `norms` are A's row_norms. Tests set `first_capacity` low to make the tables overflow.
+Product triple_product(const Exec& exec, const Transpose& R, const Csr& A, Span<const double> norms,
+                       const Slots& P, Index columns, Index first_capacity = 0);
+
+// Row i of the result is row i of `own` plus the rows of `extra` that `sources` lists for i. The
+// result's entries are bounded by `magnitudes`.
+Csr add_rows(const Exec& exec, Index rows, const Csr& own, const Csr& extra, const Transpose& sources,
+             Span<const double> magnitudes);
+
+}  // namespace cairn

@@ -1,0 +1,113 @@
+#include "coarsen/pmis.hpp"
+
+#include "amg/core/launch.hpp"
+
+namespace cairn {
+namespace {
+
+struct CountDependants {
+  Span<const Index> strong;
+  Span<std::uint32_t> measure;
+
+  CAIRN_HD void operator()(Offset k) const {
+    if (strong[k] != weak) atomic_add(measure[strong[k]], 1);
+  }
+};
+
+struct MeasureToState {
+  Span<const std::uint8_t> degree;
+  Global first;
+  Span<State> states;
+
+  CAIRN_HD void operator()(Index i) const {
+    states[i] = states[i] == 0 || degree[i] == 0 ? dropped : priority(states[i], first + i);
+  }
+};
+
+// Several lanes may stamp one point, all with the same value.
+struct StampLosers {
+  GraphView S;
+  Span<const State> states;
+  std::uint32_t round;
+  Span<std::uint32_t> lost_in;
+
+  template <class Team>
+  CAIRN_HD void operator()(const Team& team, Index i) const {
+    const State mine = states[i];
+    if (!undecided(mine)) return;
+    bool lost = false;
+    for (const Offset k : team.share(S.row(i))) {
+      const Index j = S.strong[k];
+      const State theirs = j == weak ? dropped : states[j];
+      lost = lost || theirs > mine;
+      if (theirs != dropped && theirs < mine) lost_in[j] = round;
+    }
+    if (lost) lost_in[i] = round;
+  }
+};
+
+// A neighbour counts as chosen whether or not its own row has run yet.
+struct Decide {
+  using Sum = Totals<Offset, 1>;
+  GraphView S;
+  Span<const std::uint32_t> lost_in;
+  std::uint32_t round;
+  Span<State> states;
+
+  CAIRN_HD bool wins(Index j) const {
+    const State state = states[j];
+    return state == chosen || (state != dropped && lost_in[j] != round);
+  }
+
+  template <class Team>
+  CAIRN_HD void operator()(const Team& team, Index i, Sum& left) const {
+    if (!undecided(states[i])) return;
+    if (lost_in[i] != round) {
+      if (team.leads()) states[i] = chosen;
+      return;
+    }
+    bool covered = false;
+    for (const Offset k : team.share(S.row(i))) covered |= S.strong[k] != weak && wins(S.strong[k]);
+    covered = team.any(covered);
+    if (team.leads() && covered) states[i] = dropped;
+    if (team.leads() && !covered) ++left[0];
+  }
+};
+
+}  // namespace
+
+Buffer<State> pmis_priorities(const Strength& S) {
+  const DistMatrix& A = S.A;
+  const Exec& exec = A.exec();
+  Buffer<State> states = zeros<State>(exec, A.columns().size());
+  for_each(exec, {S.strong.size(), S.strong.bytes() + states.bytes()},
+           CountDependants{S.strong.view(), states.span()});
+  A.halo().accumulate(states.span());
+  for_each(exec, {A.rows(), 2 * states.bytes()},
+           MeasureToState{S.degree.view(), A.partition().first(), states.span()});
+  return states;
+}
+
+void pmis_rounds(const Strength& S, Span<State> states) {
+  const DistMatrix& A = S.A;
+  const Exec& exec = A.exec();
+  Buffer<std::uint32_t> lost_in = zeros<std::uint32_t>(exec, states.size);
+  Offset left = A.rows();
+  for (std::uint32_t round = 1; A.comm().sum(left) > 0; ++round) {
+    Work work = A.local().pass(4, 4);
+    work.bytes = states.bytes() + work.bytes / larger<Offset>(A.rows(), 1) * left;
+    A.halo().update(states);
+    for_each_row(exec, work, StampLosers{S.view(), states, round, lost_in.span()});
+    A.halo().accumulate(lost_in.span(), Merge::largest);
+    A.halo().update(lost_in.span());
+    left = for_each_row(exec, work, Decide{S.view(), lost_in.view(), round, states})[0];
+  }
+}
+
+Splitting pmis(const Strength& S) {
+  Buffer<State> states = pmis_priorities(S);
+  pmis_rounds(S, states.span());
+  return make_splitting(S, states.view());
+}
+
+}  // namespace cairn

@@ -1,0 +1,25 @@
+// The interpolation from a splitting's coarse points.
+#pragma once
+
+#include "amg/dist/prolongator.hpp"
+#include "coarsen/splitting.hpp"
+
+namespace cairn {
+
+enum class Interpolation { extended_e, extended_i, classical, direct };
+
+struct InterpolationOptions {
+  Interpolation method = Interpolation::extended_e;
+  int multipass_sweeps = 1;  // Jacobi sweeps that improve multipass interpolation.
+  int max_weights = 4;       // In a row; at most 32.
+  double truncation = 0;     // Weights below this share of the row's largest are dropped.
+  bool fp64 = false;         // Otherwise weights are rounded to 8 bits, keeping each row's sum.
+  Index first_capacity = 0;  // Tests set this low to make the tables overflow.
+};
+
+// An aggressive splitting gets multipass interpolation, whatever the method. `norms` bound the sums
+// of magnitudes of A's rows.
+Prolongator interpolate(const Strength& S, Span<const double> norms, const Splitting& cf,
+                        const InterpolationOptions& options, bool aggressive);
+
+}  // namespace cairn

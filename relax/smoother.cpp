@@ -1,0 +1,18 @@
+#include "relax/smoother.hpp"
+
+#include "relax/polynomial.hpp"
+
+namespace cairn {
+
+template <class T>
+std::unique_ptr<Smoother<T>> make_smoother(const DistMatrix& A, const DistOperator& packed,
+                                           const SmootherOptions& options) {
+  const auto stage = A.exec().ledger().open(Stage::spectrum);
+  return make_polynomial_smoother<T>(A, packed, options);
+}
+template std::unique_ptr<Smoother<float>> make_smoother(const DistMatrix&, const DistOperator&,
+                                                        const SmootherOptions&);
+template std::unique_ptr<Smoother<double>> make_smoother(const DistMatrix&, const DistOperator&,
+                                                         const SmootherOptions&);
+
+}  // namespace cairn
