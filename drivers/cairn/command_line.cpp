@@ -23,11 +23,20 @@ CLI::Option* bind(CLI::App& app, const Argument& argument, bool* flag) {
   return app.add_flag(argument.name, *flag, argument.help);
 }
 
+// CLI11 would read a padded 064 as octal.
+std::string without_padding(std::string text) {
+  while (text.size() > 1 && text[0] == '0' && text[1] >= '0' && text[1] <= '9') text.erase(0, 1);
+  return text;
+}
+
 template <class T>
 CLI::Option* bind(CLI::App& app, const Argument& argument, T* value) {
   CLI::Option* option = app.add_option(argument.name, *value, argument.help);
   if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, std::string>) {
     if (*value != T{}) option->capture_default_str();
+  }
+  if constexpr (std::is_integral_v<T> || std::is_same_v<T, std::vector<std::int64_t>>) {
+    option->transform(without_padding);
   }
   // An unset shell variable must not pass for an argument that was left out.
   return option->check([](const std::string& text) { return text.empty() ? "the value is empty" : ""; });
