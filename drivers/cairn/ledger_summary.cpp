@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <tuple>
 
 namespace cairn {
 namespace {
@@ -16,7 +17,9 @@ struct Key {
   std::array<char, 16> phase{};
   int level = 0;
   std::array<char, 32> stage{};
-  auto operator<=>(const Key&) const = default;
+  bool operator<(const Key& other) const {
+    return std::tie(phase, level, stage) < std::tie(other.phase, other.level, other.stage);
+  }
 };
 
 Key key_of(const LedgerRow& row) {

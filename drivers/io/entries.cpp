@@ -88,7 +88,7 @@ Offset check_count(const Comm& comm, const Layout& layout, const std::vector<Ent
 
 }  // namespace
 
-Offset shortest_line(LineForm form) { return 2 * (static_cast<int>(form) + 1); }
+Offset shortest_line(LineForm form) { return 2 * (static_cast<Offset>(form) + 1); }
 
 std::vector<Entry> read_share(const Comm& comm, const Layout& layout) {
   const Offset share = ceil_div(layout.bytes(), comm.size());

@@ -11,6 +11,7 @@ namespace cairn {
 
 enum class Content { matrix, vectors };
 
+// In the order of how many numbers a line holds.
 enum class LineForm { value, row_value, row_column_value };
 
 // One file of an input. A position is a byte of all the files laid end to end.

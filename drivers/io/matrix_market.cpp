@@ -23,7 +23,8 @@ bool pass_banner_mark(Scanner& scanner) {
   return same_word(mark, "%%matrixmarket") || same_word(mark, "%matrixmarket");
 }
 
-std::string_view advice_on(std::string_view text) {
+std::string advice_on(const TextFile& file) {
+  const std::string_view text = file.text();
   struct Signature {
     std::size_t at;
     std::string_view bytes;
@@ -39,9 +40,12 @@ std::string_view advice_on(std::string_view text) {
        {0, "\xFE\xFF", "this is UTF-16 text, so save it as UTF-8"},
        {0, "\x01\0\0\0\0\0\0\0"sv, "hypre's binary IJ form is not read"}}};
   for (const auto& [at, bytes, advice] : signatures) {
-    if (text.size() > at && text.substr(at).starts_with(bytes)) return advice;
+    if (text.size() > at && text.substr(at).starts_with(bytes)) return std::string(advice);
   }
-  return "a file begins like '%%MatrixMarket matrix coordinate real general'";
+  Scanner scanner(file);
+  scanner.skip_space();
+  return "expected a line like '%%MatrixMarket matrix coordinate real general', found " +
+         quote(scanner.word());
 }
 
 std::string_view keyword(Scanner& scanner, std::string_view kind,
@@ -78,8 +82,7 @@ bool has_banner(const TextFile& file) {
 Layout matrix_market_layout(const TextFile& file) {
   if (!Scanner(file).skip_space()) refuse_input(file.path(), "the file is empty");
   Scanner scanner(file);
-  if (!pass_banner_mark(scanner))
-    scanner.refuse(fmt::format("no Matrix Market banner; {}", advice_on(file.text())));
+  if (!pass_banner_mark(scanner)) scanner.refuse(fmt::format("no Matrix Market banner; {}", advice_on(file)));
 
   Layout layout;
   const bool vector = keyword(scanner, "object", {"matrix", "vector"}) == "vector";
