@@ -184,6 +184,13 @@ TEST_P(SharedFiles, RealMatricesTakeAtMostAQuarterMoreIterationsThanHypre) {
   }
 }
 
+TEST_P(SharedFiles, TheBlockSizeCutsTheIterationsOfElasticity) {
+  ASSERT_EQ(solve_real("bar").status, 0);
+  const int as_scalar = report().at("iterations");
+  ASSERT_EQ(solve_real("bar", {"--block-size", "3"}).status, 0);
+  EXPECT_LT(report().at("iterations").get<int>(), 0.8 * as_scalar);
+}
+
 INSTANTIATE_TEST_SUITE_P(Cpu, SharedFiles, testing::Values("cpu"));
 INSTANTIATE_TEST_SUITE_P(Gpu, SharedFiles, testing::Values("gpu"));
 
