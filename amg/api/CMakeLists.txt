@@ -1,5 +1,7 @@
 find_package(nlohmann_json REQUIRED)
-cairn_layer(cairn_api SOURCES build_info.cpp options.cpp room.cpp solver.cpp USES cairn_solver)
+cairn_layer(cairn_api
+  SOURCES build_info.cpp c/interface.cpp c/option_text.cpp options.cpp room.cpp solver.cpp
+  USES cairn_solver)
 target_include_directories(cairn_api PUBLIC include)
 target_link_libraries(cairn_api PRIVATE nlohmann_json::nlohmann_json)
 
@@ -17,18 +19,24 @@ endif()
 set_source_files_properties(build_info.cpp PROPERTIES
   COMPILE_DEFINITIONS "CAIRN_VERSION=\"${PROJECT_VERSION}\";CAIRN_COMMIT=\"${commit}\"")
 
-# The library is the objects of every layer.
+# The library is the objects of every layer. Callers get it shared, so that it brings its own C++,
+# OpenMP and CUDA runtimes into C and Fortran programs.
 get_property(layers GLOBAL PROPERTY CAIRN_LAYERS)
-add_library(cairn)
-add_library(Cairn::cairn ALIAS cairn)
-target_link_libraries(cairn PUBLIC MPI::MPI_CXX)
-foreach(layer IN LISTS layers)
-  target_link_libraries(cairn PRIVATE $<BUILD_INTERFACE:${layer}>)
-endforeach()
-target_include_directories(cairn PUBLIC
+add_library(cairn_shared SHARED)
+add_library(Cairn::cairn ALIAS cairn_shared)
+target_link_libraries(cairn_shared PUBLIC $<BUILD_INTERFACE:MPI::MPI_CXX> PRIVATE ${layers})
+target_include_directories(cairn_shared PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/amg/core/include>)
+set_target_properties(cairn_shared PROPERTIES
+  OUTPUT_NAME cairn EXPORT_NAME cairn SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
-# For the programs and tests, which also use the layers' own headers.
+# The programs and tests link it statically, and also use the layers' own headers.
+add_library(cairn STATIC EXCLUDE_FROM_ALL)
+target_link_libraries(cairn PRIVATE ${layers})
 add_library(cairn_internal INTERFACE)
 target_link_libraries(cairn_internal INTERFACE cairn ${layers})
+
+if(HYPRE_FOUND)
+  add_subdirectory(hypre)
+endif()

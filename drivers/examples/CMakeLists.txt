@@ -1,0 +1,37 @@
+# A project of its own, built against an installed Cairn:
+#   cmake -S . -B build -DCMAKE_PREFIX_PATH=PREFIX && cmake --build build && ctest --test-dir build
+cmake_minimum_required(VERSION 3.22)
+project(CairnExamples LANGUAGES C CXX)
+
+include(CheckLanguage)
+check_language(Fortran)
+if(CMAKE_Fortran_COMPILER)
+  enable_language(Fortran)
+endif()
+find_package(MPI REQUIRED COMPONENTS C CXX OPTIONAL_COMPONENTS Fortran)
+find_package(Cairn REQUIRED OPTIONAL_COMPONENTS hypre)
+if(Cairn_CUDA)
+  check_language(CUDA)
+endif()
+
+enable_testing()
+# Each example checks its own answer.
+function(example name source)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE Cairn::cairn ${ARGN})
+  add_test(NAME ${name} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2 $<TARGET_FILE:${name}>)
+endfunction()
+
+example(poisson poisson.c)
+example(heat heat.cpp)
+if(Cairn_hypre_FOUND)
+  example(hypre_swap hypre_swap.c Cairn::hypre)
+endif()
+if(MPI_Fortran_FOUND)
+  example(fortran_caller fortran_caller.f90 MPI::MPI_Fortran)
+endif()
+if(Cairn_CUDA AND CMAKE_CUDA_COMPILER)
+  enable_language(CUDA)
+  example(device_assembly device_assembly.cu)
+  set_tests_properties(device_assembly PROPERTIES SKIP_RETURN_CODE 77 LABELS gpu)
+endif()
