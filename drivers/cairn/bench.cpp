@@ -11,6 +11,8 @@
 #include "drivers/cairn/commands.hpp"
 #include "drivers/cairn/matrix_arguments.hpp"
 #include "drivers/cairn/solver_arguments.hpp"
+#include "drivers/common/console.hpp"
+#include "drivers/common/output_file.hpp"
 #include "drivers/common/program.hpp"
 #include "drivers/common/room.hpp"
 
@@ -49,12 +51,6 @@ struct Fixture {
 
 void require(bool holds, const std::string& message) {
   if (!holds) throw Error(Fault::bad_input, message);
-}
-
-void say(const Comm& world, const std::string& text) {
-  if (world.rank() != 0) return;
-  std::fputs(text.c_str(), stdout);
-  std::fflush(stdout);
 }
 
 std::vector<std::string> split_at_commas(const std::vector<std::string>& lists) {
@@ -170,30 +166,33 @@ int status_of(const std::vector<Contest>& contests) {
 
 int run_bench(const Comm& world, const BenchArguments& given) {
   Options options = given.solver.options(world);
+  require_apart("--json", given.json.path(), {given.matrix.path(), given.solver.config_path()});
   given.json.require_writable(world);
+  Console console(world);
   const Venue venue(world, choose_gpu(world, options));
   std::string peer_notes;
   Plan plan = make_plan(given, options, choose_peers(venue, split_at_commas(given.peers), peer_notes));
   const std::vector<Fixture> fixtures = choose_fixtures(venue, given, options);
 
-  say(world, fmt::format("cairn  {} on {}; the median of {} after a first run\n{}", build_info().version,
-                         venue.on_gpu() ? gpu_info(venue.gpu()).name : "the CPU", given.repeats, peer_notes));
+  console.print(fmt::format("cairn  {} on {}; the median of {} after a first run\n{}", build_info().version,
+                            venue.on_gpu() ? gpu_info(venue.gpu()).name : "the CPU", given.repeats,
+                            peer_notes));
   const double rate = given.stages ? copy_rate(venue) : 0;
-  if (given.stages) say(world, fmt::format("A copy moves {:.0f} GB/s on each rank.\n", rate / 1e9));
+  if (given.stages) console.print(fmt::format("A copy moves {:.0f} GB/s on each rank.\n", rate / 1e9));
 
   std::vector<Contest> contests;
   for (const Fixture& fixture : fixtures) {
     plan.rules.warm_up = venue.on_gpu() && contests.empty();
-    say(world, fmt::format("\n{}: {}\n", fixture.name, fixture.description));
+    console.print(fmt::format("\n{}: {}\n", fixture.name, fixture.description));
     const LinearSystem system = fixture.load();
-    say(world, measurement_header());
+    console.print(measurement_header());
     contests.push_back(hold_contest(venue, plan, {fixture.name, fixture.description}, system,
                                     [&](const Contest& contest, const Measurement& done) {
-                                      say(world, measurement_lines(contest, done));
+                                      console.print(measurement_lines(contest, done));
                                     }));
-    if (!contests.back().ledger.empty()) say(world, stage_table(contests.back().ledger, rate));
+    if (!contests.back().ledger.empty()) console.print(stage_table(contests.back().ledger, rate));
   }
-  say(world, summary(contests));
+  console.print(summary(contests));
   given.json.write(world, bench_json(venue, plan, contests, rate));
   return status_of(contests);
 }
