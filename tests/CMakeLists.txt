@@ -25,7 +25,16 @@ function(cairn_mpi_test name program)
   endforeach()
 endfunction()
 
+# Shows as skipped in place of tests that cannot be built.
+function(cairn_skipped_test name reason)
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "skipped: ${reason}")
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION skipped)
+endfunction()
+
 add_subdirectory(layers)
+add_subdirectory(api)
+add_subdirectory(peers)
+add_subdirectory(install)
 add_subdirectory(problems)
 add_subdirectory(io)
 add_subdirectory(fuzz)

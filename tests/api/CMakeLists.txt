@@ -1,0 +1,13 @@
+add_executable(api_test c_test.cpp solver_test.cpp support.cpp)
+target_link_libraries(api_test PRIVATE cairn_test_main cairn_peers)
+if(HYPRE_FOUND)
+  target_sources(api_test PRIVATE hypre_test.cpp)
+  target_link_libraries(api_test PRIVATE cairn_hypre_objects)
+else()
+  cairn_skipped_test(api.hypre "there is no hypre")
+endif()
+
+cairn_mpi_test(api api_test RANKS 1 3 FILTER -Gpu/*:*/Leaks.*)
+cairn_mpi_test(api.leaks api_test RANKS 1 FILTER Cpu/Leaks.*)
+cairn_mpi_test(api.gpu api_test RANKS 1 2 FILTER Gpu/*-*/Leaks.* LABELS gpu)
+cairn_mpi_test(api.gpu.leaks api_test RANKS 1 FILTER Gpu/Leaks.* LABELS gpu)

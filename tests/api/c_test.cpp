@@ -1,0 +1,128 @@
+// The C interface: the same answers as in C++, and a status in place of each exception.
+#include "cairn/cairn.h"
+#include "tests/api/support.hpp"
+
+namespace cairn::test {
+namespace {
+
+using testing::HasSubstr;
+
+cairn_matrix for_c(const Matrix& A) {
+  return {A.rows,
+          A.offsets.data,
+          A.columns.data,
+          A.values,
+          A.offsets.bits,
+          A.columns.bits,
+          A.memory == Memory::device ? CAIRN_DEVICE : CAIRN_HOST,
+          A.borrow};
+}
+
+class CInterface : public OnDevice {
+ protected:
+  void SetUp() override {
+    OnDevice::SetUp();
+    if (IsSkipped()) return;
+    const std::string text = " coarsest-size = 20, device=" + GetParam() + ",reusable=on\n";
+    ASSERT_EQ(cairn_create_f(MPI_Comm_c2f(MPI_COMM_WORLD), text.c_str(), nullptr, &solver), CAIRN_OK);
+  }
+  void TearDown() override { cairn_destroy(solver); }
+
+  cairn_status solve() {
+    return cairn_solve(solver, system.b.data(), x.data(), CAIRN_HOST, CAIRN_GUESS_ZERO, &result);
+  }
+
+  const KnownSystem system{MPI_COMM_WORLD};
+  const cairn_matrix A = for_c(system.A.matrix());
+  std::vector<double> x = std::vector<double>(system.b.size());
+  cairn_solver* solver = nullptr;
+  cairn_result result{};
+};
+CAIRN_TEST_ON_DEVICES(CInterface);
+
+TEST_P(CInterface, GivesWhatTheCxxInterfaceGives) {
+  Solver twin(MPI_COMM_WORLD, options().set("reusable", "on"));
+  twin.setup(system.A.matrix());
+  const SolveResult expected = expect_solves(twin, system);
+  EXPECT_EQ(cairn_setup(solver, &A), CAIRN_OK);
+  EXPECT_EQ(solve(), CAIRN_OK);
+  EXPECT_EQ(x, solution(twin, system));
+  EXPECT_EQ(result.iterations, expected.iterations);
+  EXPECT_EQ(result.relative_residual, expected.relative_residual);
+
+  std::vector<double> z(x.size());
+  twin.apply(system.b.data(), z.data());
+  EXPECT_EQ(cairn_apply(solver, system.b.data(), x.data(), CAIRN_HOST), CAIRN_OK);
+  EXPECT_EQ(x, z);
+
+  cairn_statistics statistics{};
+  EXPECT_EQ(cairn_get_statistics(solver, &statistics), CAIRN_OK);
+  EXPECT_EQ(statistics.rows, system.A.global_rows);
+  EXPECT_EQ(statistics.levels, twin.statistics().levels.size());
+  EXPECT_EQ(statistics.operator_complexity, twin.statistics().operator_complexity);
+  EXPECT_EQ(statistics.on_gpu, on_gpu());
+}
+
+TEST_P(CInterface, UpdatesAndContinuesInTheSolversMemory) {
+  ResidentSystem resident(*venue, system);
+  const cairn_matrix there = for_c(resident.matrix());
+  EXPECT_EQ(cairn_setup(solver, &there), CAIRN_OK);
+  EXPECT_EQ(cairn_update(solver, &there), CAIRN_OK);
+  EXPECT_EQ(cairn_solve(solver, resident.b(), resident.x().data, there.memory, CAIRN_GUESS_ZERO, nullptr),
+            CAIRN_OK);
+  EXPECT_EQ(cairn_solve(solver, resident.b(), resident.x().data, there.memory, CAIRN_GUESS_GIVEN, &result),
+            CAIRN_OK);
+  EXPECT_EQ(result.iterations, 0);
+  EXPECT_THAT(download(venue->exec(), resident.x()), is_close_to(system.answer));
+  cairn_statistics statistics{};
+  cairn_get_statistics(solver, &statistics);
+  EXPECT_EQ(statistics.reused, 1);
+  cairn_destroy(std::exchange(solver, nullptr));  // Before the arrays that it borrows.
+}
+
+TEST_P(CInterface, NotConvergingHasItsOwnStatusAndAResult) {
+  EXPECT_EQ(cairn_setup(solver, &A), CAIRN_OK);
+  EXPECT_EQ(cairn_set(solver, "max-iterations", "2"), CAIRN_OK);
+  EXPECT_EQ(solve(), CAIRN_NOT_CONVERGED);
+  EXPECT_EQ(result.iterations, 2);
+  EXPECT_THAT(cairn_error_message(), HasSubstr("iteration"));
+}
+
+TEST_P(CInterface, OneRanksMistakeIsAStatusOnAllAndTheSolverGoesOn) {
+  const auto expect_refused = [](cairn_status status, const char* words) {
+    EXPECT_EQ(status, CAIRN_BAD_INPUT);
+    EXPECT_THAT(cairn_error_message(), HasSubstr(words));
+  };
+  cairn_matrix no_width = A;
+  if (last_rank()) no_width.column_bits = 0;
+  cairn_statistics statistics{};
+  expect_refused(cairn_get_statistics(solver, &statistics), "setup");
+  expect_refused(cairn_setup(solver, &no_width), "column_bits");
+  expect_refused(cairn_setup(solver, last_rank() ? nullptr : &A), "NULL");
+  expect_refused(cairn_set(solver, "tol", last_rank() ? nullptr : "1e-8"), "NULL");
+  expect_refused(cairn_set(solver, "smother", "jacobi"), "smother");
+  expect_refused(cairn_setup(nullptr, &A), "NULL");
+
+  cairn_solver* other = solver;
+  expect_refused(cairn_create(MPI_COMM_WORLD, last_rank() ? "fast" : nullptr, nullptr, &other), "NAME=VALUE");
+  EXPECT_EQ(other, nullptr);
+  expect_refused(cairn_create(MPI_COMM_NULL, nullptr, nullptr, &other), "MPI_COMM_NULL");
+
+  EXPECT_EQ(cairn_setup(solver, &A), CAIRN_OK);
+  EXPECT_EQ(solve(), CAIRN_OK);
+  EXPECT_THAT(x, is_close_to(system.answer));
+}
+
+TEST(CInterfaceMemory, RunningOutHasItsOwnStatus) {
+  const KnownSystem system(MPI_COMM_WORLD);
+  const cairn_matrix A = for_c(system.A.matrix());
+  cairn_solver* solver = nullptr;
+  ASSERT_EQ(cairn_create(MPI_COMM_WORLD, "device=checking,placement=device,device,device-memory=16KiB",
+                         nullptr, &solver),
+            CAIRN_OK);
+  EXPECT_EQ(cairn_setup(solver, &A), CAIRN_OUT_OF_MEMORY);
+  cairn_destroy(solver);
+}
+
+}  // namespace
+}  // namespace cairn::test

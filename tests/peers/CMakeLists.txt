@@ -1,0 +1,11 @@
+add_executable(peers_test arena_test.cpp bench_test.cpp)
+target_link_libraries(peers_test PRIVATE cairn_test_main cairn_commands)
+cairn_mpi_test(bench peers_test RANKS 1 3 FILTER -AgainstHypre*:GpuBench*)
+cairn_mpi_test(bench.gpu peers_test RANKS 1 2 FILTER GpuBench* LABELS gpu)
+
+if(HYPRE_FOUND)
+  target_sources(peers_test PRIVATE against_hypre_test.cpp)
+  cairn_mpi_test(against_hypre peers_test RANKS 1 2 FILTER AgainstHypre*)
+else()
+  cairn_skipped_test(against_hypre "there is no hypre")
+endif()
