@@ -78,8 +78,8 @@ class Tarball(Outside):
             ("cairn", "bench --cases small:12 --repeats 1", "total ms"),
         ):
             with self.subTest(program=program, arguments=arguments):
-                command = (*MPIEXEC, self.prefix / "bin" / program, *arguments.split())
-                self.assertIn(sign, call(*command, folder=self.folder))
+                path = self.prefix / "bin" / program
+                self.assertIn(sign, call(*MPIEXEC, path, *arguments.split(), folder=self.folder))
 
     def test_the_examples_build_and_pass(self) -> None:
         folder = self.folder / "examples"
