@@ -5,12 +5,18 @@
 
 namespace cairn {
 
-enum class Coarsening { pmis };
+enum class Coarsening { pmis, hmis, falgout, cljp, ruge_stueben };
+enum class Aggression { distance_two, twice };
 
 struct CoarsenOptions {
   Coarsening method = Coarsening::pmis;
+  Aggression aggression = Aggression::distance_two;
 };
 
 Splitting coarsen(const Strength& S, const CoarsenOptions& options, bool aggressive);
+
+// The options for the levels below one that kept this share of its points. Where the Ruge-Stueben pass
+// has become slow to coarsen, CLJP takes over.
+CoarsenOptions after_keeping(double share, CoarsenOptions options);
 
 }  // namespace cairn

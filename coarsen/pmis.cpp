@@ -88,17 +88,24 @@ Buffer<State> pmis_priorities(const Strength& S) {
   return states;
 }
 
+Work stamp_losers(const Strength& S, Span<State> states, Offset left, std::uint32_t round,
+                  Span<std::uint32_t> lost_in) {
+  const DistMatrix& A = S.A;
+  Work work = A.local().pass(4, 4);
+  work.bytes = states.bytes() + work.bytes / larger<Offset>(A.rows(), 1) * left;
+  A.halo().update(states);
+  for_each_row(A.exec(), work, StampLosers{S.view(), states, round, lost_in});
+  A.halo().accumulate(lost_in, Merge::largest);
+  return work;
+}
+
 void pmis_rounds(const Strength& S, Span<State> states) {
   const DistMatrix& A = S.A;
   const Exec& exec = A.exec();
   Buffer<std::uint32_t> lost_in = zeros<std::uint32_t>(exec, states.size);
   Offset left = A.rows();
   for (std::uint32_t round = 1; A.comm().sum(left) > 0; ++round) {
-    Work work = A.local().pass(4, 4);
-    work.bytes = states.bytes() + work.bytes / larger<Offset>(A.rows(), 1) * left;
-    A.halo().update(states);
-    for_each_row(exec, work, StampLosers{S.view(), states, round, lost_in.span()});
-    A.halo().accumulate(lost_in.span(), Merge::largest);
+    const Work work = stamp_losers(S, states, left, round, lost_in.span());
     A.halo().update(lost_in.span());
     left = for_each_row(exec, work, Decide{S.view(), lost_in.view(), round, states})[0];
   }

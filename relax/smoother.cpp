@@ -1,5 +1,6 @@
 #include "relax/smoother.hpp"
 
+#include "relax/gauss_seidel.hpp"
 #include "relax/polynomial.hpp"
 
 namespace cairn {
@@ -8,6 +9,9 @@ template <class T>
 std::unique_ptr<Smoother<T>> make_smoother(const DistMatrix& A, const DistOperator& packed,
                                            const SmootherOptions& options) {
   const auto stage = A.exec().ledger().open(Stage::spectrum);
+  if (options.method == Smoothing::gauss_seidel || options.method == Smoothing::symmetric_gauss_seidel) {
+    return make_gauss_seidel<T>(A, packed.local.scale, options);
+  }
   return make_polynomial_smoother<T>(A, packed, options);
 }
 template std::unique_ptr<Smoother<float>> make_smoother(const DistMatrix&, const DistOperator&,

@@ -8,7 +8,7 @@
 
 namespace cairn {
 
-enum class Smoothing { l1_jacobi, jacobi, chebyshev };
+enum class Smoothing { l1_jacobi, jacobi, chebyshev, gauss_seidel, symmetric_gauss_seidel };
 
 struct SmootherOptions {
   Smoothing method = Smoothing::l1_jacobi;
@@ -17,7 +17,7 @@ struct SmootherOptions {
   int chebyshev_degree = 2;
 
   // Whether a cycle with this smoother is symmetric when A is.
-  bool symmetric() const { return true; }
+  bool symmetric() const { return method != Smoothing::gauss_seidel; }
 };
 
 // The approximation x and a second vector as long. A smoother may swap them.

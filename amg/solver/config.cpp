@@ -119,11 +119,14 @@ void add_hierarchy_options(SpecList& list) {
   list.add("max-row-sum", "0.9", number(0.0, 1.0),
            "Rows that sum to more than this times the diagonal are only smoothed", &Config::strength,
            &StrengthOptions::max_row_sum);
-  list.add("coarsening", "pmis", one_of<Coarsening>({"pmis"}), "How coarse points are chosen",
-           &Config::coarsening, &CoarsenOptions::method);
+  list.add("coarsening", "pmis", one_of<Coarsening>({"pmis", "hmis", "falgout", "cljp", "ruge-stueben"}),
+           "How coarse points are chosen", &Config::coarsening, &CoarsenOptions::method);
   list.add("aggressive-levels", "auto", or_auto(number(0, 25), automatic),
            "Levels coarsened at distance two; auto is 1 for a large matrix close to an M-matrix",
            &Config::aggressive_levels);
+  list.add("aggressive-coarsening", "distance-two", one_of<Aggression>({"distance-two", "twice"}),
+           "An independent set at distance two, or the coarsener run again on its coarse points",
+           &Config::coarsening, &CoarsenOptions::aggression);
   list.add("multipass-sweeps", "1", number(0, 8),
            "Jacobi sweeps that improve an aggressive level's interpolation", &Config::interpolation,
            &InterpolationOptions::multipass_sweeps);
@@ -143,7 +146,8 @@ void add_hierarchy_options(SpecList& list) {
 void add_cycle_options(SpecList& list) {
   list.group = "Cycle";
   list.add("cycle", "v", one_of<CycleShape>({"v", "w", "f"}), "The cycle's shape", &Config::cycle);
-  list.add("smoother", "l1-jacobi", one_of<Smoothing>({"l1-jacobi", "jacobi", "chebyshev"}),
+  list.add("smoother", "l1-jacobi",
+           one_of<Smoothing>({"l1-jacobi", "jacobi", "chebyshev", "gauss-seidel", "symmetric-gauss-seidel"}),
            "The relaxation method", &Config::smoother, &SmootherOptions::method);
   list.add("weight", "auto", or_auto(number(0.001, 4.0), 0.0), "Of Jacobi and l1-Jacobi", &Config::smoother,
            &SmootherOptions::weight);
@@ -178,6 +182,8 @@ void add_machine_options(SpecList& list) {
   list.add("reusable", "off", on_off, "Keep from the first setup what an update needs", &Config::reusable);
   list.add("keep-pool", "off", on_off, "Keep freed memory for the next setup", &Config::keep_pool);
   list.add("timing", "off", on_off, "Time each level and stage, which slows the run", &Config::timing);
+  list.add("row-ranges", "off", on_off, "Put the extremes of each level's rows in the statistics",
+           &Config::row_ranges);
 }
 
 }  // namespace

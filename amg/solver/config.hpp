@@ -51,6 +51,7 @@ struct Config {
   bool reusable = false;
   bool keep_pool = false;
   bool timing = false;
+  bool row_ranges = false;
 };
 
 struct OptionSpec {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "amg/dist/dist_spmv.hpp"
+#include "amg/solver/row_ranges.hpp"
 
 namespace cairn {
 
@@ -11,7 +12,7 @@ Cycle<T>::Cycle(Context& context, const Plan& plan, Hierarchy hierarchy, bool fu
     : context_(context),
       shape_(plan.config.cycle),
       one_sweep_only_(plan.config.preconditioner != Preconditioning::amg) {
-  describe(hierarchy);
+  describe(hierarchy, plan.config.row_ranges);
   for (int depth = static_cast<int>(hierarchy.links.size()); depth >= 0; --depth) {
     const auto account = context.ledger.open_level(depth);
     const Level& level = levels_.emplace_back(
@@ -25,7 +26,7 @@ Cycle<T>::Cycle(Context& context, const Plan& plan, Hierarchy hierarchy, bool fu
 }
 
 template <class T>
-void Cycle<T>::describe(const Hierarchy& hierarchy) {
+void Cycle<T>::describe(const Hierarchy& hierarchy, bool with_ranges) {
   std::vector<Offset> counts;
   for (const std::size_t depth : below(hierarchy.matrices.size())) {
     counts.push_back(hierarchy.matrices[depth].local().entries());
@@ -36,6 +37,12 @@ void Cycle<T>::describe(const Hierarchy& hierarchy) {
     const std::size_t depth = statistics_.size();
     statistics_.push_back({A.partition().total(), counts[2 * depth], counts[2 * depth + 1],
                            A.partition().owners(), A.exec().on_host() ? "host" : "device"});
+    if (!with_ranges) continue;
+    statistics_.back().matrix_ranges = row_ranges(A);
+    if (depth == hierarchy.links.size()) continue;
+    if (const std::optional<Transfer>& transfer = hierarchy.links[depth]->transfer) {
+      statistics_.back().interpolation_ranges = row_ranges(A.exec(), A.comm(), transfer->P.slots);
+    }
   }
 }
 

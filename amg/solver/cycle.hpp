@@ -35,7 +35,7 @@ class Cycle {
     Buffer<T> crossing;  // The next level's vector on this side, if that level is in another place.
   };
 
-  void describe(const Hierarchy& hierarchy);
+  void describe(const Hierarchy& hierarchy, bool with_ranges);
   Level make_level(const Plan& plan, const DistMatrix& A, const Links& links, int depth, bool full_finest);
   void record_silent_tail();
   std::optional<SweepDots> visit(int depth, CycleShape shape, Span<const T> b, Iterate<T>& iterate,

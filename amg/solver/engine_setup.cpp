@@ -87,7 +87,8 @@ void Engine::make_plan(const Properties& properties) {
   }
   config.interpolation.fp64 = plan_.fp64();
   if (config.aggressive_levels == automatic) {
-    const bool suits = properties.near_m_matrix && properties.symmetric && config.block_size == 1;
+    const bool suits = properties.near_m_matrix && properties.symmetric && config.block_size == 1 &&
+                       config.coarsening.method == Coarsening::pmis;
     config.aggressive_levels = suits && A_->partition().total() >= fewest_rows_for_aggressive ? 1 : 0;
     if (config.aggressive_levels > 0 && config.max_levels > 1) {
       notes_.emplace_back(

@@ -10,11 +10,11 @@ namespace {
 
 // Empty when coarsening stalls. S and the splitting are freed before the Galerkin product.
 std::optional<Prolongator> prolongator(const Plan& plan, const DistMatrix& A, Span<const double> norms,
-                                       int depth) {
+                                       const CoarsenOptions& coarsening, int depth) {
   const Config& config = plan.config;
   const bool aggressive = depth < config.aggressive_levels;
   const Strength S = strong_couplings(A, config.strength);
-  const Splitting cf = coarsen(S, config.coarsening, aggressive);
+  const Splitting cf = coarsen(S, coarsening, aggressive);
   const Global kept = cf.partition.total();  // Global, so all ranks leave together.
   if (kept == 0 || kept == A.partition().total()) return std::nullopt;
   return interpolate(S, norms, cf, config.interpolation, aggressive);
@@ -41,7 +41,7 @@ std::shared_ptr<Link> make_link(const Plan& plan, Transfer transfer) {
            make_operator(exec, TransposedRows{{R, P}}, {R.rows, P.rows, R.entries}, options),
            R.entries,
            plan.fp64()});
-  if (plan.config.reusable) link->transfer = std::move(transfer);
+  if (plan.config.reusable || plan.config.row_ranges) link->transfer = std::move(transfer);
   return link;
 }
 
@@ -75,14 +75,16 @@ Hierarchy build_hierarchy(Context& context, const Plan& plan, const DistMatrix& 
   Hierarchy hierarchy{{finest}};
   const bool blocks = config.block_size > 1;
   Unknowns unknowns = blocks ? interleaved_unknowns(finest, config.block_size) : Unknowns();
+  CoarsenOptions coarsening = config.coarsening;
   for (int depth = 0; depth + 1 < config.max_levels; ++depth) {
     const auto level = context.ledger.open_level(depth);
     const DistMatrix A = hierarchy.matrices.back();
     if (A.partition().total() <= config.coarsest_size) break;
 
     std::optional<Prolongator> P =
-        prolongator(plan, blocks ? within_unknowns(A, unknowns) : A, norms.view(), depth);
+        prolongator(plan, blocks ? within_unknowns(A, unknowns) : A, norms.view(), coarsening, depth);
     if (!P) break;
+    coarsening = after_keeping(1.0 * P->columns.partition.total() / A.partition().total(), coarsening);
     const Partition owners = owners_for(plan, P->columns.partition, A.exec());
     Transfer transfer = make_transfer(A.exec(), std::move(*P), owners);
     DistMatrix coarse = galerkin(A, norms.view(), transfer, {plan.properties.sign, config.vendor_kernels});

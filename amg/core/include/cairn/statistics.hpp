@@ -20,6 +20,18 @@ struct SolveResult {
   std::vector<double> history;     // The method's own relative residual after each iteration.
 };
 
+struct Interval {
+  double least = 0;
+  double most = 0;
+};
+
+// The extremes over a matrix's rows.
+struct RowRanges {
+  Interval entries;
+  Interval sum;
+  Interval value;  // Of P, the weights of 1 are left out of `most`.
+};
+
 // Sums over all ranks.
 struct LevelStatistics {
   std::int64_t rows = 0;
@@ -30,6 +42,8 @@ struct LevelStatistics {
   std::string format;                       // "sliced", "csr" or "dense".
   std::int64_t bytes_to_device = 0;
   std::int64_t bytes_to_host = 0;
+  RowRanges matrix_ranges;  // This and the next are zero unless the option `row-ranges` is on.
+  RowRanges interpolation_ranges;
 };
 
 // What one rank did in one phase, on one level, in one stage.
