@@ -1,0 +1,10 @@
+// The program amg2023, without the start and end of MPI.
+#pragma once
+
+#include "drivers/common/program.hpp"
+
+namespace cairn::amg2023 {
+
+int run(const Comm& world, const std::vector<std::string>& arguments);
+
+}  // namespace cairn::amg2023

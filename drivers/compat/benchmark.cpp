@@ -1,0 +1,84 @@
+#include "drivers/compat/benchmark.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <ctime>
+#include <nlohmann/json.hpp>
+
+#include "drivers/cairn/json_report.hpp"
+#include "drivers/common/output_file.hpp"
+#include "drivers/common/program.hpp"
+#include "drivers/compat/output.hpp"
+
+namespace cairn::compat {
+namespace {
+
+Options with_additions(Options options, const Additions& additions) {
+  options.set("keep-pool", "on").set("max-iterations", "100");
+  for (const auto& [name, value] : additions.options) options.set(name, value);
+  return options;
+}
+
+}  // namespace
+
+Seconds time_of(const Comm& world, const std::function<void()>& work) {
+  world.checkpoint();
+  const double start = MPI_Wtime();
+  const std::clock_t cpu_start = std::clock();
+  work();
+  std::array seconds{MPI_Wtime() - start, 1.0 * (std::clock() - cpu_start) / CLOCKS_PER_SEC};
+  world.reduce(std::span<double>(seconds), MPI_MAX);
+  return {seconds[0], seconds[1]};
+}
+
+Benchmark::Benchmark(const Comm& world, std::string program, Options method, const Additions& additions)
+    : world_(world),
+      program_(std::move(program)),
+      json_(additions.json),
+      options_(with_additions(std::move(method), additions)),
+      solver_(world.handle(), options_) {
+  world.collectively([&] {
+    if (world.rank() == 0 && !json_.empty()) require_writable(json_);
+  });
+}
+
+Outcome Benchmark::run(const LinearSystem& system) {
+  Outcome out;
+  out.x.resize(system.b.size());
+  out.setup = time_of(world_, [&] { solver_.setup(system.A.matrix(/*borrow=*/true)); });
+  out.solve = time_of(world_, [&] { out.result = solver_.solve(system.b.data(), out.x.data()); });
+  out.statistics = solver_.statistics();
+  out.matrix_transfer = std::max(0.0, out.setup.wall - out.statistics.setup_seconds);
+  out.vector_transfer = std::max(0.0, out.solve.wall - out.result.seconds);
+  out.setup.wall = out.statistics.setup_seconds;
+  out.solve.wall = out.result.seconds;
+  return out;
+}
+
+std::string Benchmark::describe_hierarchy(const LinearSystem& system) {
+  if (options_.values().at("preconditioner") != "amg") return {};
+  world_.checkpoint();
+  solver_.set("row-ranges", "on");
+  solver_.setup(system.A.matrix(/*borrow=*/true));
+  return hierarchy_report(options_, solver_.statistics());
+}
+
+int Benchmark::conclude(const Outcome& outcome, const std::map<std::string, double>& figures) const {
+  world_.collectively([&] {
+    if (world_.rank() != 0 || json_.empty()) return;
+    Json report = json_header(program_);
+    report.update(statistics_json(outcome.statistics));
+    report.update(result_json(outcome.result));
+    report.update(Json(figures));
+    report["options"] = options_json(options_);
+    write_file(json_, report.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
+  });
+  for (const std::string& note : outcome.result.notes) warn(world_, program_, "note: " + note);
+  if (outcome.result.converged) return exit_status::success;
+  warn(world_, program_,
+       fmt::format("not converged, so the figure of merit is void: {}", outcome.result.reason));
+  return exit_status::not_converged;
+}
+
+}  // namespace cairn::compat

@@ -1,0 +1,20 @@
+add_library(cairn_test_transcript STATIC transcript.cpp)
+target_link_libraries(cairn_test_transcript PUBLIC cairn_common cairn_test_main)
+
+add_executable(test_amg2006 fuzz_parts.cpp parts_test.cpp program_test.cpp reference_test.cpp)
+target_link_libraries(test_amg2006 PRIVATE cairn_amg2006 cairn_test_transcript)
+target_compile_definitions(test_amg2006 PRIVATE CAIRN_RING="${PROJECT_SOURCE_DIR}/drivers/amg2006/ring.in")
+
+cairn_mpi_test(amg2006.parts test_amg2006 RANKS 1 FILTER Parts.*)
+cairn_mpi_test(amg2006.program test_amg2006 RANKS 1 3 FILTER Amg2006.*)
+cairn_mpi_test(amg2006.reference test_amg2006 RANKS 1 2 4 8 FILTER Reference.*)
+cairn_mpi_test(amg2006.gpu test_amg2006 RANKS 1 2 FILTER Amg2006OnGpu.* LABELS gpu)
+
+if(CAIRN_FUZZ)
+  set(parser ${PROJECT_SOURCE_DIR}/drivers/amg2006)
+  add_executable(fuzz_parts fuzz_parts.cpp
+    ${parser}/assemble.cpp ${parser}/layout.cpp ${parser}/parts.cpp ${parser}/statement.cpp)
+  target_link_libraries(fuzz_parts PRIVATE cairn_internal)
+  target_compile_options(fuzz_parts PRIVATE -fsanitize=fuzzer)
+  target_link_options(fuzz_parts PRIVATE -fsanitize=fuzzer)
+endif()
