@@ -18,7 +18,8 @@ std::string translate(const Settings& words, const std::string& name) {
 
 std::string coarsening_remarks(const Settings& s) {
   const std::string& levels = s.at("aggressive-levels");
-  std::string text = levels == "0" ? "" : " No. of levels of aggressive coarsening: " + levels + "\n";
+  std::string text =
+      levels == "0" || levels == "auto" ? "" : " No. of levels of aggressive coarsening: " + levels + "\n";
   if (s.at("coarsening") == "pmis" || s.at("coarsening") == "cljp") return text;
   return text +
          " Hybrid Coarsening (switch to CLJP when coarsening slows)\n measures are determined locally\n";

@@ -3,7 +3,13 @@ target_link_libraries(cairn_test_transcript PUBLIC cairn_common cairn_test_main)
 
 add_executable(test_amg2006 fuzz_parts.cpp parts_test.cpp program_test.cpp reference_test.cpp)
 target_link_libraries(test_amg2006 PRIVATE cairn_amg2006 cairn_test_transcript)
-target_compile_definitions(test_amg2006 PRIVATE CAIRN_RING="${PROJECT_SOURCE_DIR}/drivers/amg2006/ring.in")
+
+# The example input is compiled in, so that the test program can be moved to another machine.
+set(ring ${PROJECT_SOURCE_DIR}/drivers/amg2006/ring.in)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ring})
+file(READ ${ring} ring_text)
+file(CONFIGURE OUTPUT ring_text.hpp CONTENT "constexpr const char* ring_text = R\"in(@ring_text@)in\";\n" @ONLY)
+target_include_directories(test_amg2006 PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 cairn_mpi_test(amg2006.parts test_amg2006 RANKS 1 FILTER Parts.*)
 cairn_mpi_test(amg2006.program test_amg2006 RANKS 1 3 FILTER Amg2006.*)

@@ -7,7 +7,7 @@
 #include <random>
 
 #include "drivers/amg2006/semi_structured.hpp"
-#include "tests/amg2006/transcript.hpp"
+#include "ring_text.hpp"
 
 int try_parts(std::string_view text);
 
@@ -16,7 +16,7 @@ namespace {
 
 using testing::HasSubstr;
 
-std::string ring() { return transcript::contents(CAIRN_RING); }
+std::string ring() { return ring_text; }
 
 std::string replaced(std::string text, const std::string& from, const std::string& to) {
   for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size())

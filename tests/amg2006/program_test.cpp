@@ -2,8 +2,11 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include <fstream>
+
 #include "cairn/cairn.hpp"
 #include "drivers/amg2006/amg2006.hpp"
+#include "ring_text.hpp"
 #include "tests/amg2006/transcript.hpp"
 
 namespace cairn::amg2006 {
@@ -18,8 +21,7 @@ class Amg2006 : public testing::Test {
     return transcript::run(amg2006::run, arguments);
   }
   static std::string ring() {
-    if (world().rank() == 0)
-      std::filesystem::copy(CAIRN_RING, "ring.in", std::filesystem::copy_options::skip_existing);
+    if (world().rank() == 0) std::ofstream("ring.in") << ring_text;
     return fmt::format("-P 1 {} 1 -in ring.in", world().size());
   }
 
