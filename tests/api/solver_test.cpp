@@ -335,7 +335,9 @@ TEST_P(Update, RebuildsUnaskedWhenConvergenceGetsMuchWorse) {
   solver.setup(before.A.matrix());
   const int iterations = expect_solves(solver, before).iterations;
   solver.update(after.A.matrix());
-  expect_solves(solver, after);
+  EXPECT_TRUE(solver.statistics().reused);
+  EXPECT_THAT(expect_solves(solver, after).notes, testing::Contains(testing::HasSubstr("anew")));
+  EXPECT_FALSE(solver.statistics().reused);
   solver.update(after.A.matrix());
   EXPECT_LE(expect_solves(solver, after).iterations, iterations + 4);
 }

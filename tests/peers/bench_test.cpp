@@ -169,9 +169,9 @@ TEST_F(BenchCommand, VariantsStagesAndUpdateGetTheirRows) {
 }
 
 TEST_F(BenchCommand, TakesOneProblemOrFileAsSolveDoes) {
-  const std::string grid = " -n 6 5 4 -P 1 1 " + std::to_string(world.size());
+  const std::string grid = " --repeats 1 -n 6 5 4 -P 1 1 " + std::to_string(world.size());
   for (const std::string choice : {"--problem 27pt", "--cases 27pt"}) {
-    ASSERT_EQ(bench(choice + " --repeats 1" + grid), 0) << output;
+    ASSERT_EQ(bench(choice + grid), 0) << output;
     EXPECT_EQ(report()["cases"][0]["rows"], 120 * world.size());
     EXPECT_EQ(report()["cases"][0]["name"], "27pt");
   }
