@@ -41,7 +41,7 @@ HypreOwner<HYPRE_Solver> make_boomer(const BoomerSetting& setting, bool on_gpu) 
   HYPRE_BoomerAMGSetMaxRowSum(amg, 1);
   HYPRE_BoomerAMGSetCoarsenType(amg, static_cast<HYPRE_Int>(setting.coarsening));
   HYPRE_BoomerAMGSetInterpType(amg, static_cast<HYPRE_Int>(setting.interpolation));
-  HYPRE_BoomerAMGSetPMaxElmts(amg, 4);
+  HYPRE_BoomerAMGSetPMaxElmts(amg, setting.weights);
   if (setting.aggressive != none) {
     HYPRE_BoomerAMGSetAggNumLevels(amg, 1);
     HYPRE_BoomerAMGSetAggInterpType(amg, static_cast<HYPRE_Int>(setting.aggressive));

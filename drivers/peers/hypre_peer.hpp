@@ -8,12 +8,12 @@ namespace cairn {
 // The numbers that hypre gives its methods.
 namespace boomer {
 enum class Coarsening { pmis = 8, hmis = 10 };
-enum class Interpolation { direct = 3, ext_i = 6, ext_e = 18 };
+enum class Interpolation { ext_i = 6, ext_e = 18 };
 enum class Aggressive { none = 0, multipass = 4, two_stage_ext_e = 7, multipass_by_products = 8 };
 enum class Smoother { jacobi = 7, gauss_seidel = 13, l1_jacobi = 18 };  // Gauss-Seidel is 14 going up.
 }  // namespace boomer
 
-// All have strength 0.25, no limit on row sums, 4 weights a row and one sweep each way.
+// All have strength 0.25, no limit on row sums and one sweep each way.
 struct BoomerSetting {
   std::string name;
   boomer::Coarsening coarsening;
@@ -21,7 +21,8 @@ struct BoomerSetting {
   boomer::Smoother smoother;
   double weight = 1;
   boomer::Aggressive aggressive = boomer::Aggressive::none;  // On the finest level.
-  int aggressive_weights = 4;                                // 0 for no limit.
+  int aggressive_weights = 4;                                // Most in a row of P there; 0 for no limit.
+  int weights = 4;                                           // The same on other levels.
 };
 
 std::unique_ptr<Contender> load_hypre(const ResidentSystem& system, std::vector<BoomerSetting> settings);

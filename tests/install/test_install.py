@@ -76,6 +76,8 @@ class Tarball(Outside):
         for program, arguments, sign in (
             ("cairn", "solve --problem laplace -n 12", "onverged"),
             ("cairn", "bench --cases small:12 --repeats 1", "total ms"),
+            ("amg2006", "-laplace -P 2 1 1 -n 10 10 10", "Final Relative Residual Norm"),
+            ("amg2023", "-P 2 1 1 -n 10 10 10", "Final Relative Residual Norm"),
         ):
             with self.subTest(program=program, arguments=arguments):
                 path = self.prefix / "bin" / program

@@ -47,5 +47,16 @@ TEST(AgainstHypre, PmisExtendedEAndWeightedJacobi) {
   compare("interpolation=ext+e,smoother=jacobi,weight=0.85", {"", pmis, ext_e, jacobi, 0.85});
 }
 
+// HMIS gives a regular grid six equal weights a row, and which four are kept would decide the next levels.
+TEST(AgainstHypre, HmisAndGaussSeidel) {
+  compare("coarsening=hmis,interpolation=ext+i,smoother=gauss-seidel,max-weights=32",
+          {.coarsening = hmis, .interpolation = ext_i, .smoother = gauss_seidel, .weights = 32});
+}
+
+TEST(AgainstHypre, AnAggressiveLevelWithMultipass) {
+  compare("interpolation=ext+i,aggressive-levels=1,aggressive-coarsening=twice,multipass-sweeps=0",
+          {"", pmis, ext_i, l1_jacobi, 1, multipass});
+}
+
 }  // namespace
 }  // namespace cairn
