@@ -20,13 +20,8 @@ std::optional<Prolongator> prolongator(const Plan& plan, const DistMatrix& A, Sp
   return interpolate(S, norms, cf, config.interpolation, aggressive);
 }
 
-// When ranks have too few rows, a level moves onto so few that each has four times the least.
 Partition owners_for(const Plan& plan, const Partition& coarse, const Exec& exec) {
-  if (coarse.total() <= plan.config.coarsest_size) return coarse.onto(1);
-  Global least = plan.config.rows_a_rank;
-  if (least == automatic) least = exec.on_host() ? 200 : tune("T_AGG", 50000);
-  if (coarse.total() >= least * coarse.owners()) return coarse;
-  return coarse.onto(static_cast<int>(larger<Global>(1, coarse.total() / (4 * least))));
+  return coarse.onto(owners_wanted(plan.config, coarse.total(), coarse.owners(), exec.on_host()));
 }
 
 std::shared_ptr<Link> make_link(const Plan& plan, Transfer transfer) {
@@ -58,6 +53,15 @@ Buffer<double> add_level(Context& context, const Plan& plan, Hierarchy& hierarch
 }
 
 }  // namespace
+
+// When ranks have too few rows, a level moves onto so few that each has four times the least.
+int owners_wanted(const Config& config, Global rows, int owners, bool on_host) {
+  if (rows <= config.coarsest_size) return 1;
+  Global least = config.rows_a_rank;
+  if (least == automatic) least = on_host ? 200 : tune("T_AGG", 50000);
+  if (rows >= least * owners) return owners;
+  return static_cast<int>(larger<Global>(1, rows / (4 * least)));
+}
 
 OperatorOptions Plan::operator_options(double scale) const {
   return {fp64() ? Format::csr : config.format, config.vendor_kernels, scale};

@@ -19,6 +19,9 @@ struct Plan {
   Place place(int depth, Global rows_a_rank) const;
 };
 
+// How many ranks a coarse level goes onto, when `owners` hold the level above it.
+int owners_wanted(const Config& config, Global rows, int owners, bool on_host);
+
 // From a level to the next. It lives where the finer level does.
 struct Link {
   DistOperator P;

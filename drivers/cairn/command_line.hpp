@@ -16,7 +16,8 @@ struct Argument {
   // A bool is a flag, and a vector takes one value or more. An argument that is not given leaves
   // its target alone, and --help shows a number or text found there as the default.
   using Target = std::variant<bool*, int*, std::int64_t*, double*, std::string*, std::optional<std::string>*,
-                              std::vector<std::int64_t>*, std::vector<double>*, std::vector<std::string>*>;
+                              std::optional<double>*, std::vector<std::int64_t>*, std::vector<double>*,
+                              std::vector<std::string>*>;
 
   std::string name;  // With its dashes.
   Target target;

@@ -1,11 +1,16 @@
 #include "drivers/cairn/commands.hpp"
 
+#include "drivers/model/commands.hpp"
+
 namespace cairn {
 
 int run_cairn(const Comm& world, const std::vector<std::string>& arguments) {
   std::vector<Command> commands;
   commands.push_back(solve_command());
   commands.push_back(bench_command());
+  commands.insert(commands.end(),
+                  {model::profile_command(), model::calibrate_command(), model::predict_command(),
+                   model::validate_command(), model::tune_command()});
   return dispatch(world, arguments, commands);
 }
 

@@ -17,6 +17,7 @@
 #include "drivers/common/room.hpp"
 #include "drivers/io/read.hpp"
 #include "drivers/io/write.hpp"
+#include "drivers/model/commands.hpp"
 
 namespace cairn {
 namespace {
@@ -35,6 +36,7 @@ struct SolveArguments {
   std::string rhs;
   std::string guess;
   std::string out;
+  std::string machine;
   bool benchmark = false;
   JsonArgument json;
   SolverArguments solver;
@@ -53,9 +55,9 @@ void check_outputs(const Comm& world, const SolveArguments& given) {
     if (world.rank() != 0) return;
     if (!given.out.empty()) require_writable(given.out);
     const std::string& config = given.solver.config_path();
-    require_apart("--out", given.out, {given.matrix.path(), given.rhs, config});
+    require_apart("--out", given.out, {given.matrix.path(), given.rhs, config, given.machine});
     require_apart("--json", given.json.path(),
-                  {given.matrix.path(), given.rhs, config, given.guess, given.out});
+                  {given.matrix.path(), given.rhs, config, given.guess, given.out, given.machine});
   });
 }
 
@@ -131,7 +133,7 @@ Json report_json(const std::string& matrix, const Options& options, const Statis
 
 int run_solve(const Comm& world, const SolveArguments& given) {
   const std::string matrix = given.matrix.describe(world.size());
-  const Options options = given.solver.options(world);
+  const Options options = given.solver.options(world, model::options_for_machine(world, given.machine));
   check_outputs(world, given);
 
   Console console(world);
@@ -177,6 +179,8 @@ Command solve_command() {
        {"--guess", &given->guess, "The first x, one column a right-hand side (default: zero)", "FILE",
         "Problem"},
        {"--out", &given->out, "Write x as a Matrix Market array", "FILE"},
+       {"--machine", &given->machine, "Set host-rows and rows-per-rank from a cairn calibrate profile",
+        "FILE"},
        {"--benchmark", &given->benchmark,
         "As in cairn bench: a first run to warm up, and its b unless --rhs"}});
   given->json.add_to(command);

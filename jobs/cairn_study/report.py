@@ -79,7 +79,7 @@ def predictions(plan: Plan, machine: Path, most_ranks: int) -> list[Result]:
             Run(case, "cubic", scale["ranks"], None, "model", 1),
             "modelled",
             f"limited by {scale['limit']}",
-            {name: scale[name] for name in (*FIGURES, "communication_share") if name in scale},
+            {name: scale[name] for name in (*FIGURES, "communication_share") if scale.get(name) is not None},
         )
         for case in plan.cases()
         if case.size

@@ -71,6 +71,14 @@ class LocalStudy(StudyTest):
         self.assertEqual((row["state"], row["rows"]), ("converged", "2000"))
         self.assertLessEqual(float(row["relative_residual"]), 1e-8)
 
+    def test_a_prediction_is_reported_as_modelled(self) -> None:
+        self.call(BIN / "cairn", "calibrate", "--seconds", "0.1", "--json", "m.json")
+        self.study("plan", "--sizes 40 --ranks 1 3")
+        self.study("report", "--machine m.json --model-to 16", status=1)
+        found = [(int(row["ranks"]), int(row["rows"]), row["state"]) for row in self.rows("model")]
+        self.assertEqual(found, [(ranks, ranks * 40**3, "modelled") for ranks in (1, 3, 6, 12, 16)])
+        self.assert_picture("laplace-40x40x40.png")
+
 
 if __name__ == "__main__":
     main()

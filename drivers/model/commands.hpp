@@ -1,0 +1,19 @@
+// The commands that explain, predict and tune a run.
+#pragma once
+
+#include "cairn/cairn.hpp"
+#include "drivers/cairn/command_line.hpp"
+
+namespace cairn::model {
+
+Command profile_command();
+Command calibrate_command();
+Command predict_command();
+Command validate_command();
+Command tune_command();
+
+// The defaults, with host-rows and rows-per-rank from the profile at `path` unless that is empty.
+// Collective.
+Options options_for_machine(const Comm& world, const std::string& path);
+
+}  // namespace cairn::model

@@ -1,0 +1,39 @@
+// A machine profile: what `cairn calibrate` measures.
+#pragma once
+
+#include <optional>
+
+#include "drivers/model/probes.hpp"
+#include "drivers/model/sample.hpp"
+
+namespace cairn::model {
+
+struct Gpu {
+  SpaceRates rates;
+  Channel copies;  // To or from pinned host memory.
+};
+
+struct Machine {
+  std::string card;  // Empty without a GPU.
+  int ranks = 0;     // That were measured together.
+  int threads = 0;
+  bool gpu_aware_mpi = false;
+  SpaceRates host;
+  std::optional<Gpu> gpu;
+  Channel network;
+  bool network_measured = false;
+  std::vector<Sample> samples;  // Solved on the GPU if there is one.
+
+  const SpaceRates& main_space() const { return gpu ? gpu->rates : host; }
+  // What sending device memory adds to a message: none on the host or with a GPU-aware MPI.
+  double staging_seconds(double bytes) const;
+};
+
+// The options host-rows and rows-per-rank that suit the machine, for a run on so many ranks.
+Setting placement_for(const Machine& machine, int ranks);
+
+// Measures the machine, solving ever larger samples until `seconds` would be passed. Collective.
+Machine calibrate(const Comm& world, const std::string& device, double seconds,
+                  const std::function<void(std::string_view)>& progress);
+
+}  // namespace cairn::model

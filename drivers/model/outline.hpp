@@ -1,0 +1,31 @@
+// The levels of a hierarchy that has not been built, scaled from a sample's.
+#pragma once
+
+#include "amg/solver/config.hpp"
+#include "drivers/model/sample.hpp"
+
+namespace cairn::model {
+
+using Extents = std::array<double, 3>;
+
+struct LevelOutline {
+  int like = 0;     // The sample's level that this one resembles.
+  double rows = 0;  // Of all ranks, as are the entries.
+  double entries = 0;
+  double scale = 0;  // The busiest rank's work, as a multiple of that of the sample's level.
+  Extents points{};  // Along each axis, were the rows a grid.
+  Extents owners{};  // Along each axis. After agglomeration they need not be whole numbers.
+  bool on_host = false;
+
+  double owner_count() const { return owners[0] * owners[1] * owners[2]; }
+};
+
+using Outline = std::vector<LevelOutline>;
+
+// By one cycle.
+double visits_to(int depth, const Config& config);
+
+// `gpu` is whether the machine has one.
+Outline outline_of(const ProblemSpec& spec, int ranks, const Sample& sample, const Config& config, bool gpu);
+
+}  // namespace cairn::model

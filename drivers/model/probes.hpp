@@ -1,0 +1,65 @@
+// Small measurements of memory, launches, copies and messages.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "amg/core/exec.hpp"
+#include "amg/core/gpu.hpp"
+#include "amg/dist/comm.hpp"
+
+namespace cairn::model {
+
+struct Bandwidth {
+  double bytes = 0;  // Read and written by one kernel.
+  double bytes_per_second = 0;
+};
+
+// One rank's view of the host or of a GPU, while all ranks work.
+struct SpaceRates {
+  std::vector<Bandwidth> bandwidths;  // By ascending size; the last is beyond the caches.
+  double launch_seconds = 0;          // Of one in a queue of tiny kernels.
+  double replay_seconds = 0;          // The same from a recorded graph.
+  double wait_seconds = 0;            // What waiting for a kernel adds.
+  double capacity_bytes = 0;
+
+  double bandwidth() const { return bandwidths.back().bytes_per_second; }
+};
+
+// A transfer takes latency + bytes / bandwidth.
+struct Channel {
+  double latency_seconds = 0;
+  double bytes_per_second = 0;
+
+  double seconds(double transfers, double bytes) const {
+    return transfers * latency_seconds + bytes / bytes_per_second;
+  }
+};
+
+// The memory space that a solver with this value of `device` works in on this rank. Every call is
+// collective, and gives the slowest rank's figures.
+class Probe {
+ public:
+  Probe(const Comm& comm, const std::string& device);
+
+  bool on_host() const { return exec_->on_host(); }
+  SpaceRates rates() const;
+  // Between the device and pinned host memory, as halos travel.
+  Channel pinned_copies() const;
+  // To copy so many bytes in from ordinary host memory, and so many back out. Rank 0's sizes count.
+  double copy_seconds(double bytes_in, double bytes_out) const;
+
+ private:
+  Offset largest_size() const;
+
+  const Comm& comm_;
+  GpuScope gpu_;
+  Ledger ledger_;
+  std::unique_ptr<Exec> exec_;
+};
+
+// Between the first rank and the last, of which there must be two. Collective.
+Channel measure_network(const Comm& comm);
+
+}  // namespace cairn::model
