@@ -27,7 +27,7 @@ void set_interpolation(Options& method, V value) {
 void set_smoother(Options& method, V value) {
   const Numbering numbering = {{0, "jacobi"}, {3, "gauss-seidel"}, {6, "symmetric-gauss-seidel"},
                                {7, "jacobi"}, {16, "chebyshev"},   {18, "l1-jacobi"}};
-  method.set("smoother", method_numbered(numbering, value));
+  method.set("smoother", method_numbered(numbering, value)).set("weight", "1");  // As in hypre.
 }
 
 // hypre's 0 is no limit.
