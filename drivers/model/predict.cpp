@@ -77,8 +77,12 @@ Predictor::Predictor(const Machine& machine, const ProblemSpec& spec, int fewest
       costs_(machine.samples, machine.main_space()),
       samples_(samples_for(machine, spec, rows_of(spec, fewest_ranks), options)) {}
 
+// A small problem gets another hierarchy than a large one, so it takes the small sample if there is one.
 const Sample& Predictor::nearest_sample(double rows) const {
-  const auto distance = [&](const Sample& sample) { return std::abs(std::log(rows / sample.rows())); };
+  if (rows < std::pow(host_sample_sides[0], 3)) return samples_[0];
+  const auto distance = [&](const Sample& sample) {
+    return std::pair(sample.side < host_sample_sides[0], std::abs(std::log(rows / sample.rows())));
+  };
   return *std::ranges::min_element(samples_, {}, distance);
 }
 

@@ -19,14 +19,22 @@ struct Triad {
   CAIRN_HD void operator()(Offset i) const { a[i] = b[i] + 3 * c[i]; }
 };
 
+// By a kernel, so that each host thread is the first to touch its pages.
+struct Fill {
+  Span<double> b;
+  Span<double> c;
+
+  CAIRN_HD void operator()(Offset i) const { b[i] = c[i] = static_cast<double>(i); }
+};
+
 class TriadArrays {
  public:
   static constexpr Offset bytes_each = 3 * sizeof(double);
 
   TriadArrays(const Exec& exec, Offset bytes)
-      : a_(exec, bytes / bytes_each),
-        b_(zeros<double>(exec, a_.size())),
-        c_(zeros<double>(exec, a_.size())) {}
+      : a_(exec, bytes / bytes_each), b_(exec, a_.size()), c_(exec, a_.size()) {
+    for_each(exec, {a_.size(), bytes}, Fill{b_.span(), c_.span()});
+  }
   Offset bytes() const { return bytes_each * a_.size(); }
   void launch() { for_each(a_.exec(), {a_.size(), bytes()}, Triad{b_.view(), c_.view(), a_.span()}); }
 

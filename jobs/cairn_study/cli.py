@@ -16,7 +16,7 @@ from .arguments import make_parser
 from .cluster import Cluster, command_line
 from .plan import Plan
 from .report import into_series, predictions, table, write_csv
-from .schedulers import SCHEDULERS
+from .schedulers import JOB_LOG, SCHEDULERS
 from .study import Study
 
 
@@ -108,6 +108,8 @@ def _report(study: Study, arguments: Namespace) -> int:
     states = Counter(result.state for result in results)
     print(table(series))
     print("\nRuns: " + ", ".join(f"{count} {state}" for state, count in sorted(states.items())))
+    if states["pending"] and (study.folder / "jobs").is_dir():
+        print(f"If a pending run's job has ended, its {JOB_LOG} under {study.folder / 'jobs'} says why.")
 
     write_csv(study.folder / "results.csv", series)
     print(f"Wrote {study.folder / 'results.csv'}")

@@ -101,7 +101,9 @@ def _frame(axes: Axes, panel: Panel, series: list[Series]) -> None:
         axes.set_ylim(axes.dataLim.ymin / 1.6, axes.dataLim.ymax * 1.6)
     else:
         axes.set_ylim(0, 1.15 * axes.dataLim.ymax or 1)
-        axes.yaxis.set_major_locator(MaxNLocator(6, integer=panel.figure == "iterations"))
+        axes.yaxis.set_major_locator(
+            MaxNLocator(6, steps=[1, 2, 5, 10], integer=panel.figure == "iterations")
+        )
 
 
 def _mark_trouble(axes: Axes, series: list[Series]) -> None:

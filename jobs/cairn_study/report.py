@@ -44,7 +44,7 @@ class Series:
         return dict(sorted(found.items()))
 
     def add_efficiency(self) -> None:
-        """Of setup plus solve, against the median on the fewest ranks that converged."""
+        """Of setup plus solve, against the median speed on the fewest ranks that converged."""
         for result in self.results:
             if "setup_seconds" in result.figures:
                 result.figures["total_seconds"] = (
@@ -54,7 +54,9 @@ class Series:
         for result in self.results:
             if result.state in ("converged", "modelled") and "total_seconds" in result.figures:
                 base = min(totals)
-                ideal = median(totals[base]) * (1 if self.case.weak else base / result.run.ranks)
+                ideal = (1 if self.case.weak else base / result.run.ranks) / median(
+                    1 / t for t in totals[base]
+                )
                 result.figures["efficiency"] = ideal / result.figures["total_seconds"]
 
 

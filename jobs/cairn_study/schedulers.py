@@ -5,10 +5,20 @@ from __future__ import annotations
 import getpass
 import re
 import subprocess
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from . import StudyError
+
+JOB_LOG = "job.log"
+
+
+def _slurm_log(folder: Path) -> tuple[str, ...]:
+    """Slurm expands % in the folder of a relative log too. A backslash turns that off, and is dropped."""
+    path = str(folder / JOB_LOG)
+    special = "\\" if "\\" in path else "%"
+    return ("--output=" + path.replace(special, 2 * special),)
 
 
 @dataclass(frozen=True)
@@ -16,6 +26,7 @@ class Scheduler:
     launcher: str
     prefix: str = ""
     submit_command: tuple[str, ...] = ()  # Reads the script from its input. Empty: run it here.
+    log_options: Callable[[Path], tuple[str, ...]] | None = None  # For a job in this folder.
     list_command: tuple[str, ...] = ()  # Lists the user's unfinished jobs.
     job_id: str = r"^\s*(\d+)"  # Finds job ids in the output of either.
     empty_list: str | None = None  # An error message that only means that there are no jobs.
@@ -24,7 +35,8 @@ class Scheduler:
 
     def submit(self, script: Path) -> str:
         """Queues the script from its own folder, so that no path has to go into a directive."""
-        output = self._call(self.submit_command, script.read_text(), script.parent)
+        options = self.log_options(script.parent) if self.log_options else ()
+        output = self._call(self.submit_command + options, script.read_text(), script.parent)
         ids = re.findall(self.job_id, output, re.MULTILINE)
         if not ids:
             raise StudyError(f"{self.submit_command[0]} printed no job id: {output.strip()}")
@@ -53,6 +65,7 @@ SCHEDULERS = {
         launcher="srun --cpus-per-task={threads} --kill-on-bad-exit=1",
         prefix="#SBATCH",
         submit_command=("sbatch", "--parsable"),
+        log_options=_slurm_log,
         list_command=("squeue", "--all", "--noheader", "--user=USER", "--format=%A"),
         single_log="cairn-%j.log",
     ),

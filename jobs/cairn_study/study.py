@@ -15,7 +15,7 @@ from . import StudyError
 from .cluster import command_line, fill
 from .plan import Plan, Run
 from .results import Result, read_result, run_file
-from .schedulers import SCHEDULERS
+from .schedulers import JOB_LOG, SCHEDULERS
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ class Study:
                 "attempts": "\n".join(map(command_line, attempts)),
             },
         )
-        return Job(ranks, runs, self.plan.cluster.script(ranks, body, "job.log"))
+        return Job(ranks, runs, self.plan.cluster.script(ranks, body, JOB_LOG))
 
     def submit(self) -> None:
         """Queues what is left, or without a scheduler runs it."""

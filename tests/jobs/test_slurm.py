@@ -27,6 +27,13 @@ class Slurm(StudyTest):
         self.assert_picture("laplace-10x10x10.png")
         self.assertIn("Nothing to submit", self.study("resume", "--dry-run"))
 
+    @needs_plots
+    def test_a_job_that_ends_early_leaves_its_log(self) -> None:
+        self.folder = self.home / r"back\slash %j"
+        text = self.study("run", "--scheduler slurm --ranks 1 --prologue 'echo no module; exit 1'", status=1)
+        self.assertIn("4 pending", text)
+        self.assertEqual((self.folder / "jobs/001-ranks-1/job.log").read_text(), "no module\n")
+
     def test_a_held_job_is_left_alone_and_a_cancelled_one_is_submitted_again(self) -> None:
         self.study("run", "--scheduler slurm --ranks 2 --directive=--hold --no-wait")
         self.assertIn("Nothing to submit", self.study("resume", "--no-wait"))

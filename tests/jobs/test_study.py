@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import shlex
-from statistics import median
+from statistics import harmonic_mean
 
 from support import AWKWARD, BIN, StudyTest, main, needs_plots
 
@@ -23,7 +23,7 @@ class LocalStudy(StudyTest):
         found = [float(r["efficiency"]) for r in self.rows() if r["ranks"] == "2"]
         self.assertEqual(len(found), len(total["2"]))
         for efficiency, seconds in zip(found, total["2"]):
-            self.assertAlmostEqual(efficiency, median(total["1"]) / seconds / speedup_wanted)
+            self.assertAlmostEqual(efficiency, harmonic_mean(total["1"]) / seconds / speedup_wanted)
 
     def test_a_weak_study_grows_without_touching_finished_runs(self) -> None:
         self.study("run", "--sizes 10 --ranks 1 --repeats 2")
