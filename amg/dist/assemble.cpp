@@ -1,9 +1,8 @@
 #include "amg/dist/assemble.hpp"
 
-#include <fmt/format.h>
-
 #include "amg/core/launch.hpp"
 #include "amg/core/primitives.hpp"
+#include "amg/dist/refusal.hpp"
 
 namespace cairn {
 namespace {
@@ -22,8 +21,6 @@ Buffer<Offset> widened(const Exec& exec, IntegerBuffer offsets) {
   for_each(exec, {wide.size(), 3 * narrow.bytes()}, Widen{narrow.view(), wide.span()});
   return wide;
 }
-
-constexpr Index no_row = INT32_MAX;
 
 // The first row with each fault.
 struct Faults {
@@ -134,13 +131,9 @@ DistMatrix assemble_with(const Exec& exec, const Partition& partition, Buffer<Of
   const Faults faults =
       for_each_row(exec, {rows, ptr.bytes() + ids.bytes(), lanes_for(rows, ids.size())},
                    CheckRow<Id>{ptr.view(), ids.view(), partition.first(), partition.total()});
-  const auto refuse = [&](Index row, const std::string& cause) {
-    if (row != no_row)
-      throw Error(Fault::bad_input, fmt::format("row {} {}", partition.first() + row + 1, cause));
-  };
-  refuse(faults.offsets, "has offsets that do not ascend from 0");
-  refuse(faults.range, fmt::format("has a column outside 0 to {}", partition.total() - 1));
-  refuse(faults.diagonal, "has no diagonal entry");
+  refuse_row(partition, faults.offsets, "has offsets that do not ascend from 0");
+  refuse_row(partition, faults.range, "has a column outside 0 to " + std::to_string(partition.total() - 1));
+  refuse_row(partition, faults.diagonal, "has no diagonal entry");
 
   Columns columns = covering(exec, partition, ids.view());
   Csr A{rows, columns.size(), std::move(ptr), {}, std::move(values)};

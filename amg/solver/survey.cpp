@@ -1,11 +1,10 @@
 #include "amg/solver/survey.hpp"
 
-#include <fmt/format.h>
-
 #include <array>
 #include <cmath>
 
 #include "amg/core/launch.hpp"
+#include "amg/dist/refusal.hpp"
 
 namespace cairn {
 namespace {
@@ -15,8 +14,8 @@ struct Findings {
   Totals<double, 4> sums;
   double largest = 0;
   double smallest = HUGE_VAL;
-  Index first_zero = INT32_MAX;
-  Index first_not_finite = INT32_MAX;
+  Index first_zero = no_row;
+  Index first_not_finite = no_row;
 
   CAIRN_HD void merge(const Findings& other) {
     sums.merge(other.sums);
@@ -71,12 +70,8 @@ Properties survey(const DistMatrix& A, Span<double> norms) {
   const auto stage = A.exec().ledger().open(Stage::input);
   Findings found =
       for_each_row(A.exec(), A.local().pass(12, 8), SurveyRow{A.local().view(), A.columns().view(), norms});
-  const auto refuse = [&](Index row, const char* cause) {
-    if (row != INT32_MAX)
-      throw Error(Fault::bad_input, fmt::format("row {} {}", A.partition().first() + row + 1, cause));
-  };
-  refuse(found.first_not_finite, "has a value that is not finite");
-  refuse(found.first_zero, "has a zero on the diagonal");
+  refuse_row(A.partition(), found.first_not_finite, "has a value that is not finite");
+  refuse_row(A.partition(), found.first_zero, "has a zero on the diagonal");
 
   std::array<double, 2> extremes{found.largest, -found.smallest};
   A.comm().reduce(std::span<double>(found.sums.value), MPI_SUM);
