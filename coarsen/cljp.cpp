@@ -38,15 +38,15 @@ struct Settle {
     const Range<Offset> mine = team.share(S.row(i));
     for (const Offset via : S.row(i)) {
       const Index c = S.strong[via];
-      if (c == weak || coarse_since[c] != round) continue;
+      if (coarse_since[c] != round) continue;
       for (const Offset k : mine) {
         const Index j = S.strong[k];
-        if (j != weak && settled[k] == 0 && (j == c || depends(j, columns.global(c)))) settled[k] = 1;
+        if (settled[k] == 0 && (j == c || depends(j, columns.global(c)))) settled[k] = 1;
       }
     }
     bool open = false;
     for (const Offset k : mine) {
-      if (S.strong[k] == weak || settled[k] != 0) continue;
+      if (settled[k] != 0) continue;
       atomic_add(measure[S.strong[k]], 1);
       open = true;
     }
@@ -106,7 +106,7 @@ Splitting cljp(const Strength& S, Buffer<State> states) {
     for_each(exec, points, Promote{states.view(), lost_in.view(), round, coarse_since.span()});
     A.halo().update(coarse_since.span());
     set_zero(exec, measure.span());
-    for_each_row(exec, A.local().pass(5, 9),
+    for_each_row(exec, S.pass(5, 9),
                  Settle{S.view(), neighbours.view(), A.columns().view(), coarse_since.view(), round,
                         settled.span(), finished.span(), measure.span()});
     A.halo().accumulate(measure.span());

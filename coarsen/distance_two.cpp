@@ -13,9 +13,7 @@ struct Start {
   int mode;
 
   CAIRN_HD void operator()(Index i) const {
-    states[i] = degree[i] == 0
-                    ? dropped
-                    : priority(mode == 0 ? 0 : (mode == 1 ? degree[i] : 255 - degree[i]), first + i);
+    states[i] = degree[i] == 0 ? dropped : priority(mode == 0 ? 0 : most_strong - degree[i], first + i);
     nearby[i] = states[i];
   }
 };
@@ -23,10 +21,7 @@ struct Start {
 template <class Team>
 CAIRN_HD State highest_around(const Team& team, const GraphView& S, Index i, Span<const State> values) {
   State highest = values[i];
-  for (const Offset k : team.share(S.row(i))) {
-    const Index j = S.strong[k];
-    highest = larger(highest, values[j == weak ? i : j]);
-  }
+  S.for_row(team, i, [&](Index j) { highest = larger(highest, values[j]); });
   return team.max(highest);
 }
 
@@ -79,8 +74,7 @@ Splitting distance_two_set(const Strength& S) {
       exec, {A.rows(), 2 * states.bytes()},
       Start{S.degree.view(), A.partition().first(), states.span(), nearby.span(), (int)tune("T_PRIO", 0)});
   for (Offset left = A.rows(); A.comm().sum(left) > 0;) {
-    Work work = A.local().pass(4, 4);
-    work.lanes = lanes_for(A.rows(), A.local().entries() / tune("T_MIS", 2));
+    Work work = S.pass(4, 5);
     work.bytes = states.bytes() + work.bytes / larger<Offset>(A.rows(), 1) * left;
     A.halo().update(states.span());
     for_each_row(exec, work, Spread{S.view(), states.view(), nearby.span()});

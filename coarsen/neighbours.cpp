@@ -30,7 +30,7 @@ struct ListRow {
   CAIRN_HD void operator()(Index n) const {
     Offset count = 0;
     for (const Offset k : S.row(rows.empty() ? n : rows[n])) {
-      if (S.strong[k] == weak || tags[S.strong[k]] == 0) continue;
+      if (tags[S.strong[k]] == 0) continue;
       if (!names.empty()) names[ptr[n] + count] = static_cast<Global>(tags[S.strong[k]]) - 1;
       ++count;
     }

@@ -6,11 +6,12 @@ namespace cairn {
 namespace {
 
 struct CountDependants {
-  Span<const Index> strong;
+  GraphView S;
   Span<std::uint32_t> measure;
 
-  CAIRN_HD void operator()(Offset k) const {
-    if (strong[k] != weak) atomic_add(measure[strong[k]], 1);
+  template <class Team>
+  CAIRN_HD void operator()(const Team& team, Index i) const {
+    for (const Offset k : team.share(S.row(i))) atomic_add(measure[S.strong[k]], 1);
   }
 };
 
@@ -36,12 +37,11 @@ struct StampLosers {
     const State mine = states[i];
     if (!undecided(mine)) return;
     bool lost = false;
-    for (const Offset k : team.share(S.row(i))) {
-      const Index j = S.strong[k];
-      const State theirs = j == weak ? dropped : states[j];
-      lost = lost || theirs > mine;
+    S.for_row(team, i, [&](Index j) {
+      const State theirs = states[j];
+      lost |= theirs > mine;
       if (theirs != dropped && theirs < mine) lost_in[j] = round;
-    }
+    });
     if (lost) lost_in[i] = round;
   }
 };
@@ -56,7 +56,8 @@ struct Decide {
 
   CAIRN_HD bool wins(Index j) const {
     const State state = states[j];
-    return state == chosen || (state != dropped && lost_in[j] != round);
+    const bool unbeaten = lost_in[j] != round;
+    return state == chosen || (state != dropped && unbeaten);
   }
 
   template <class Team>
@@ -67,7 +68,7 @@ struct Decide {
       return;
     }
     bool covered = false;
-    for (const Offset k : team.share(S.row(i))) covered |= S.strong[k] != weak && wins(S.strong[k]);
+    S.for_row(team, i, [&](Index j) { covered |= wins(j); });
     covered = team.any(covered);
     if (team.leads() && covered) states[i] = dropped;
     if (team.leads() && !covered) ++left[0];
@@ -80,8 +81,7 @@ Buffer<State> pmis_priorities(const Strength& S) {
   const DistMatrix& A = S.A;
   const Exec& exec = A.exec();
   Buffer<State> states = zeros<State>(exec, A.columns().size());
-  for_each(exec, {S.strong.size(), S.strong.bytes() + states.bytes()},
-           CountDependants{S.strong.view(), states.span()});
+  for_each_row(exec, S.pass(4, 5), CountDependants{S.view(), states.span()});
   A.halo().accumulate(states.span());
   for_each(exec, {A.rows(), 2 * states.bytes()},
            MeasureToState{S.degree.view(), A.partition().first(), states.span()});
@@ -91,7 +91,7 @@ Buffer<State> pmis_priorities(const Strength& S) {
 Work stamp_losers(const Strength& S, Span<State> states, Offset left, std::uint32_t round,
                   Span<std::uint32_t> lost_in) {
   const DistMatrix& A = S.A;
-  Work work = A.local().pass(4, 4);
+  Work work = S.pass(4, 5);
   work.bytes = states.bytes() + work.bytes / larger<Offset>(A.rows(), 1) * left;
   A.halo().update(states);
   for_each_row(A.exec(), work, StampLosers{S.view(), states, round, lost_in});

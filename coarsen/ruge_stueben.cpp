@@ -91,22 +91,22 @@ class LocalSplitting {
   // Keeps the strong couplings between owned points.
   void copy_graph(const Strength& S) {
     const Index rows = S.A.rows();
-    {
-      const auto stage = S.A.exec().ledger().open(Stage::copies);
-      S_ = {download(S.A.local().ptr), download(S.strong)};
-    }
+    const auto stage = S.A.exec().ledger().open(Stage::copies);
+    const std::vector<Offset> starts = download(S.starts);
+    const std::vector<std::uint8_t> degree = download(S.degree);
+    const std::vector<Index> strong = download(S.strong);
+    const GraphView graph{{starts.data(), std::ssize(starts)}, {degree.data(), rows}};
     on_border_.resize(rows);
-    Offset kept = 0;
-    for (Offset i = 0, k = 0; i < rows; ++i) {
-      for (; k < S_.ptr[i + 1]; ++k) {
-        const Index j = S_.points[k];
-        if (j >= rows) on_border_[i] = true;
-        if (j != weak && j < rows) S_.points[kept++] = j;
+    S_.ptr = {0};
+    for (const Index i : below(rows)) {
+      for (const Offset k : graph.row(i)) {
+        if (strong[k] >= rows) on_border_[i] = true;
+        if (strong[k] < rows) S_.points.push_back(strong[k]);
       }
-      S_.ptr[i + 1] = kept;
-      marks_.push_back(kept == S_.ptr[i] && !on_border_[i] ? Mark::isolated : Mark::open);
+      std::sort(S_.points.begin() + S_.ptr.back(), S_.points.end());  // Lanes list them in their own order.
+      S_.ptr.push_back(std::ssize(S_.points));
+      marks_.push_back(degree[i] == 0 ? Mark::isolated : Mark::open);
     }
-    S_.points.resize(kept);
   }
 
   // A point's measure counts the open points that depend on it once, and the fine ones twice.

@@ -8,7 +8,7 @@
 namespace cairn {
 namespace {
 
-using PointSet = Table<std::int32_t>;  // Only its columns are used.
+using PointSet = Table;  // Only its columns are used.
 
 // The paths of length one and two from a coarse point to coarse points.
 struct Paths {
@@ -21,8 +21,7 @@ struct Paths {
   template <class Team>
   CAIRN_HD Index bound(const Team& team, Index c) const {
     Offset paths = 0;
-    for (const Offset k : team.share(S.row(coarse[c])))
-      paths += S.strong[k] == weak ? 0 : 1 + neighbours.of(S.strong[k]).size;
+    for (const Offset k : team.share(S.row(coarse[c]))) paths += 1 + neighbours.of(S.strong[k]).size;
     return static_cast<Index>(smaller<Offset>(team.sum(paths) + 1, columns));
   }
 
@@ -32,7 +31,6 @@ struct Paths {
     team.sync();
     if (team.leads()) set.add(team, c, 0);
     for (const Offset k : team.share(S.row(coarse[c]))) {
-      if (S.strong[k] == weak) continue;
       const Span<const Index> beyond = neighbours.of(S.strong[k]);
       for (const Offset n : below(beyond.size)) set.add(team, beyond[n], 0);
     }
@@ -71,8 +69,7 @@ struct WriteEnds {
   Paths paths;
   Span<const Offset> ptr;
   Span<Index> col;
-  Span<Index> strong;
-  Span<std::uint8_t> degree;
+  Span<double> val;
 
   template <class Team>
   CAIRN_HD void operator()(const Team& team, Index c, std::byte* scratch) const {
@@ -80,9 +77,8 @@ struct WriteEnds {
     set.sort(team);
     for (const Index n : team.share(below(set.count()))) {
       col[ptr[c] + n] = set.column(n);
-      strong[ptr[c] + n] = set.column(n) == c ? weak : set.column(n);
+      val[ptr[c] + n] = set.column(n) == c ? 1 : -1;
     }
-    if (team.leads()) degree[c] = static_cast<std::uint8_t>(smaller(set.count() - 1, 255));
   }
 };
 
@@ -115,11 +111,10 @@ Strength coarse_point_graph(const Strength& S, const Splitting& first) {
   Csr pattern{rows, columns.size(), {exec, Offset{rows} + 1}};
   for_each_row(exec, work, scratch_bytes, CountEnds{paths, pattern.ptr.span()});
   pattern.col = {exec, counts_to_offsets(exec, pattern.ptr.span())};
-  Buffer<Index> strong(exec, pattern.entries());
-  Buffer<std::uint8_t> degree(exec, rows);
+  pattern.val = {exec, pattern.entries()};
   for_each_row(exec, work, scratch_bytes,
-               WriteEnds{paths, pattern.ptr.view(), pattern.col.span(), strong.span(), degree.span()});
-  return {{exec, std::move(pattern), std::move(columns)}, std::move(strong), std::move(degree)};
+               WriteEnds{paths, pattern.ptr.view(), pattern.col.span(), pattern.val.span()});
+  return strong_couplings({exec, std::move(pattern), std::move(columns)}, {0, 1});
 }
 
 Splitting thin_out(const Strength& S, const Splitting& first, const Splitting& second) {

@@ -3,16 +3,36 @@
 #include <cmath>
 
 #include "amg/core/launch.hpp"
+#include "amg/core/primitives.hpp"
 
 namespace cairn {
 namespace {
 
+// Room for every coupling of a group's longest row, so that A's values are read only once.
+struct SizeGroup {
+  Span<const Offset> ptr;
+  Span<Offset> sizes;
+
+  template <class Team>
+  CAIRN_HD void operator()(const Team& team, Offset g) const {
+    const Range<Offset> rows{g * GraphView::group, smaller((g + 1) * GraphView::group, ptr.size - 1)};
+    int longest = 0;
+    for (const Offset i : team.share(rows))
+      longest = larger(longest, static_cast<int>(ptr[i + 1] - ptr[i]) - 1);
+    longest = team.max(longest);
+    if (team.leads()) sizes[g] = Offset{smaller(longest, most_strong)} * GraphView::group;
+  }
+};
+
 // j is a strong coupling of i when -s a_ij > theta max_k(-s a_ik), where k != i and s = sign(a_ii).
-struct MarkStrong {
+struct ListStrong {
   CsrView A;
   StrengthOptions options;
-  Span<Index> strong;
+  GraphView layout;
   Span<std::uint8_t> degree;
+  Span<Index> strong;
+  Span<float> weights;
+  Span<float> excess;
 
   struct Survey {
     double diagonal = 0;
@@ -30,26 +50,38 @@ struct MarkStrong {
 
   template <class Team>
   CAIRN_HD void operator()(const Team& team, Index i) const {
-    const Range<Offset> entries = team.share(A.row(i));
+    const Offset start = layout.start(i);
+    const HeldRow entries(team, A, i);
     Survey row;
-    for (const Offset k : entries) {
-      const double a = A.val[k];
-      row.merge(A.col[k] == i ? Survey{a, a, 0, 0} : Survey{0, a, a, a});
-    }
+    entries.for_each([&](Index j, double a) { row.merge(j == i ? Survey{a, a, 0, 0} : Survey{0, a, a, a}); });
     row = team.merge(row);
     const double s = row.diagonal < 0 ? -1 : 1;
+    const double inverse = 1 / row.diagonal;
     const bool dominant = options.max_row_sum < 1 && fabs(row.sum) > options.max_row_sum * fabs(row.diagonal);
-    const double bar = options.threshold * (s < 0 ? row.most : -row.least);
+    const double bar = dominant ? HUGE_VAL : options.threshold * (s < 0 ? row.most : -row.least);
 
-    int count = 0;
-    for (const Offset k : entries) {
-      const bool is_strong = !dominant && A.col[k] != i && -s * A.val[k] > bar;
-      strong[k] = is_strong ? A.col[k] : weak;
-      count += is_strong ? 1 : 0;
+    int place = 0;
+    if (team.size() > 1) {
+      entries.for_each([&](Index j, double a) { place += j != i && -s * a > bar ? 1 : 0; });
+      place = team.sum_before(place);
     }
-    count = team.sum(count);
-    if (team.leads()) degree[i] = static_cast<std::uint8_t>(smaller(count, 255));
+    entries.for_each([&](Index j, double a) {
+      if (j == i || !(-s * a > bar) || place >= most_strong) return;
+      const Offset k = start + Offset{place++} * GraphView::group;
+      strong[k] = j;
+      weights[k] = static_cast<float>(-a * inverse);
+    });
+    if (team.lane() + 1 < team.size()) return;
+    degree[i] = static_cast<std::uint8_t>(smaller(place, most_strong));
+    excess[i] = static_cast<float>(row.sum * inverse);
   }
+};
+
+struct SumDegrees {
+  using Sum = Totals<Offset, 1>;
+  Span<const std::uint8_t> degree;
+
+  CAIRN_HD void operator()(Index i, Sum& edges) const { edges[0] += degree[i]; }
 };
 
 }  // namespace
@@ -57,9 +89,18 @@ struct MarkStrong {
 Strength strong_couplings(const DistMatrix& A, const StrengthOptions& options) {
   const Exec& exec = A.exec();
   const auto stage = exec.ledger().open(Stage::strength);
-  Strength S{A, {exec, A.local().entries()}, {exec, A.rows()}};
-  for_each_row(exec, A.local().pass(16, 1),
-               MarkStrong{A.local().view(), options, S.strong.span(), S.degree.span()});
+  const Csr& local = A.local();
+  const Offset groups = ceil_div<Offset>(A.rows(), GraphView::group);
+  Strength S{A, 0, {exec, groups + 1}, {exec, A.rows()}};
+  for_each_row(exec, {groups, local.ptr.bytes(), 8}, SizeGroup{local.ptr.view(), S.starts.span().from(1)});
+  S.strong = {exec, counts_to_offsets(exec, S.starts.span())};
+  S.weights = {exec, S.strong.size()};
+  S.excess = {exec, A.rows()};
+  for_each_row(exec, local.pass(12, 5),
+               ListStrong{local.view(), options, S.view(), S.degree.span(), S.strong.span(), S.weights.span(),
+                          S.excess.span()});
+  S.edges = for_each(exec, {A.rows(), A.rows()}, SumDegrees{S.degree.view()})[0];
+  exec.ledger().current().kernel_bytes += 8 * S.edges;
   return S;
 }
 

@@ -1,9 +1,8 @@
-// The step that every interpolation is made of:
+// The step that every interpolation is made of. With w_ij = -a_ij / a_ii over the strong couplings:
 //
-//   row i of the result = (1 / divisor) sum_j a_ij share_ij (row j of a source).
+//   row i of the result = (1 / divisor) sum_j w_ij share_ij (row j of a source).
 //
-// A rule says which rows to form and gives each coupling's share. What is not shared goes into the
-// divisor. Couplings to isolated points are left out altogether.
+// A rule says which rows to form and gives each coupling's share.
 #pragma once
 
 #include "amg/core/launch.hpp"
@@ -13,39 +12,33 @@
 
 namespace cairn {
 
+// In terms of shared = sum_j w_ij share_ij and the row's excess.
 enum class Divisor {
-  lumped,        // -(a_ii + unshared)
-  proportional,  // -a_ii shared / (shared + unshared)
+  lumped,        // shared + excess: every other coupling is added to the diagonal.
+  proportional,  // shared / (1 - excess): the shared couplings are scaled up to stand for all.
   unit_sum       // shared
-};
-
-// What rules see of a level.
-struct LevelView {
-  CsrView A;
-  Span<const Index> strong;
-  Span<const std::uint8_t> kinds;
-
-  explicit LevelView(const Interpolating& level)
-      : A(level.S.A.local().view()), strong(level.S.strong.view()), kinds(level.cf.kinds.view()) {}
 };
 
 // Rules override what they need of this.
 struct EveryFineRow {
   // Whether row i keeps only the columns of its strong coarse neighbours.
   static constexpr bool restricted = false;
+  // Distinct columns that nearly every row stays within.
+  static constexpr int registers = 24;
+  Span<const std::uint8_t> kinds;
 
-  template <class Team>
-  CAIRN_HD bool wants(const Team& /*team*/, const LevelView& level, Index i) const {
-    return level.kinds[i] == fine_point;
-  }
+  CAIRN_HD bool wants(Index i) const { return kinds[i] == fine_point; }
+  // A quick test of whether j's share can be other than zero.
+  CAIRN_HD static bool may_use(Index /*j*/) { return true; }
+  CAIRN_HD static double share(Index /*i*/, Index /*j*/) { return 1; }
   CAIRN_HD void finished(Index /*i*/) const {}
 };
 
 template <class Rule>
 struct CombineRow {
   Rule rule;
-  LevelView level;
-  Span<const double> norms;
+  GraphView S;
+  Span<const float> excess;
   SlotsView source;
   SlotsWriter result;
   Divisor divisor;
@@ -53,108 +46,115 @@ struct CombineRow {
   Attempt attempt;
   Index capacity;
 
-  enum { diagonal, shared, unshared, weights };
-  using Sums = Totals<double, 4>;
-
-  template <class Team>
-  CAIRN_HD void admit_coarse_neighbours(const Team& team, Index i, Weights& table) const {
-    for (const Offset k : team.share(level.A.row(i))) {
-      const Index j = level.strong[k];
-      if (j != weak && level.kinds[j] == coarse_point)
-        table.add(team, source.slots[source.start(j)].column, 0);
-    }
-    team.sync();
-  }
-
   // Adds `amount` times row j of the source, and returns the sum of the weights that it used.
-  template <class Team>
-  CAIRN_HD double add_row(const Team& team, Index j, double amount, Weights& table) const {
-    double sum = 0;
+  template <int N>
+  CAIRN_HD double add_row(Index j, float amount, RowList<N>& list) const {
+    float sum = 0;
     if constexpr (Rule::restricted) {
-      source.for_row(j, [&](Index column, double weight) { sum += table.contains(column) ? weight : 0; });
+      source.for_slots(
+          j, [&](const Slot& slot, Offset) { sum += list.contains(slot.column) ? slot.weight : 0; });
       if (sum <= 0) return 0;
-      source.for_row(j, [&](Index column, double weight) {
-        if (table.contains(column)) table.add(team, column, static_cast<std::int32_t>(amount * weight / sum));
+      source.for_slots(j, [&](const Slot& slot, Offset) {
+        if (list.contains(slot.column)) list.add(slot.column, amount * slot.weight / sum);
       });
       return 1;
     } else {
-      source.for_row(j, [&](Index column, double weight) {
-        table.add(team, column, static_cast<std::int32_t>(amount * weight));
-        sum += weight;
+      source.for_slots(j, [&](const Slot& slot, Offset) {
+        list.add(slot.column, amount * slot.weight);
+        sum += slot.weight;
       });
-      return sum;
+      if (source.exact.empty()) return sum;
+      double exact = 0;
+      source.for_row(j, [&](Index, double weight) { exact += weight; });
+      return exact;
     }
   }
 
-  CAIRN_HD double divisor_of(const Sums& sums) const {
-    if (divisor == Divisor::unit_sum) return sums[shared];
-    const double value = divisor == Divisor::lumped
-                             ? -(sums[diagonal] + sums[unshared])
-                             : -sums[diagonal] * (sums[shared] / (sums[shared] + sums[unshared]));
-    // Far from an M-matrix the formula can change sign or vanish; the row then sums to one.
-    return sums[shared] / value > 0 && sums[shared] / value < largest_weight ? value : sums[shared];
+  // Far from an M-matrix a formula can change sign or vanish; the row then sums to one.
+  CAIRN_HD double divisor_of(double shared, double row_excess) const {
+    if (divisor == Divisor::unit_sum) return shared;
+    const double value = divisor == Divisor::lumped ? shared + row_excess : shared / (1 - row_excess);
+    return value < HUGE_VAL && largest_weight * value > shared ? value : shared;
   }
 
+  template <int K, int N>
+  CAIRN_HD void form(Index i, RowList<N> list) const {
+    const Range<Offset> row = S.row(i);
+    if constexpr (Rule::restricted) {
+      for (const Offset k : row) {
+        if (rule.kinds[S.strong[k]] == coarse_point)
+          list.add(source.slots[source.start(S.strong[k])].column, 0);
+      }
+    }
+
+    // Finding the usable couplings first keeps the lanes of a warp in step while they add.
+    double shared = 0;
+    double sum = 0;
+    const int degree = S.degree[i];
+    for (int first = 0; first < degree; first += 32) {
+      const auto place = [&](int e) { return row.first + Offset{first + e} * row.step; };
+      std::uint32_t usable = 0;
+      for (int e = 0; e < smaller(degree - first, 32); ++e)
+        usable |= (rule.may_use(S.strong[place(e)]) ? 1U : 0U) << e;
+      for (; usable != 0; usable &= usable - 1) {
+        const Offset k = place(lowest_set_bit(usable));
+        const Index j = S.strong[k];
+        const double amount = S.weights[k] * rule.share(i, j);
+        const double used = amount > 0 ? add_row(j, static_cast<float>(amount), list) : 0;
+        shared += used != 0 ? amount : 0;
+        sum += amount * used;
+      }
+    }
+    if (list.overflowed()) return attempt.fail(LoneTeam{}, i);
+    if (shared == 0) return;
+    rule.finished(i);
+    const double by = divisor_of(shared, excess[i]);
+    truncation.write_row<K>(list, 1 / by, sum / by, result, i);
+  }
+};
+
+template <class Rule>
+struct CombineInRegisters : CombineRow<Rule> {
+  CAIRN_HD void operator()(Index i) const {
+    if (this->rule.wants(i)) this->template form<4>(i, RowList<Rule::registers>(nullptr, 0));
+  }
+};
+
+template <class Rule>
+struct CombineInScratch : CombineRow<Rule> {
   template <class Team>
   CAIRN_HD void operator()(const Team& team, Offset n, std::byte* scratch) const {
-    const Index i = attempt.row(n);
-    if (!rule.wants(team, level, i)) return;
-    Weights table(team, scratch, capacity);
-    const double scale = fixed_point_scale(largest_weight * norms[i], 28);
-    team.sync();
-    if constexpr (Rule::restricted) {
-      admit_coarse_neighbours(team, i, table);
-      if (table.overflowed()) return attempt.fail(team, i);
-    }
-
-    Sums sums;
-    for (const Offset k : team.share(level.A.row(i))) {
-      const Index j = level.A.col[k];
-      const double a = level.A.val[k];
-      if (j == i) sums[diagonal] = a;
-      if (j == i || level.kinds[j] == isolated_point) continue;
-      double share = rule.share(level, i, j, k);
-      const double sum = share > 0 ? add_row(team, j, a * share * scale, table) : 0;
-      if (sum == 0) share = 0;
-      sums[shared] += a * share;
-      sums[unshared] += a * (1 - share);
-      sums[weights] += a * share * sum;
-    }
-    team.sync();
-    if (table.overflowed()) return attempt.fail(team, i);
-
-    sums = team.merge(sums);
-    if (team.leads()) rule.finished(i);
-    if (sums[shared] == 0) return;
-    const double inverse = 1 / divisor_of(sums);
-    truncation.write_row(team, table, inverse / scale, inverse * sums[weights],
-                         reinterpret_cast<std::uint64_t*>(scratch + Weights::bytes_for(capacity)), result, i);
+    const Index i = this->attempt.row(n);
+    if (!team.leads() || !this->rule.wants(i)) return;
+    this->template form<32>(i, RowList<0>(reinterpret_cast<Slot*>(scratch), this->capacity));
   }
 };
 
 // The truncation that the options ask for. Rows that are not yet P's own keep more bits.
 inline Truncation truncation_for(const InterpolationOptions& options, bool final) {
-  return {options.max_weights, options.truncation, options.fp64 ? 0 : (final ? 8 : 20)};
+  return {options.max_weights, static_cast<float>(options.truncation), options.fp64 ? 0 : (final ? 8 : 20)};
 }
 
-// `result` may be `source` if no row that the rule forms is one that it reads. `expected` is the
-// number of distinct columns that most rows stay below.
+// `result` may be `source` if no row that the rule forms is one that it reads.
 template <class Rule>
-void combine(const Interpolating& level, const Rule& rule, const Prolongator& source, Prolongator& result,
-             Divisor divisor, const Truncation& truncation, Index expected) {
-  const Exec& exec = level.S.A.exec();
-  const Csr& A = level.S.A.local();
-  const Index first = level.options.first_capacity > 0 ? level.options.first_capacity : expected;
-  Work work = A.pass(16, 9 + 2 * source.slots.width() * Offset{sizeof(Slot)});
-  work.lanes = larger(lanes_for(A.rows, A.entries() * tune("T_INTERP", 1)),
-                      power_of_two(expected / tune("T_ICAP", 12)));
-  until_none_overflow(exec, A.rows, [&](const Attempt& attempt) {
-    const Index capacity = attempt.capacity(first, source.columns.size());
-    const int lanes = attempt.growth == 1 ? work.lanes : (capacity < 1000 ? 32 : 256);
-    for_each_row(exec, {attempt.count, work.bytes / A.rows * attempt.count, lanes},
-                 Weights::bytes_for(capacity) + truncation.most * Offset{sizeof(std::uint64_t)},
-                 CombineRow<Rule>{rule, LevelView(level), level.norms, source.slots.view(),
-                                  result.slots.writer(), divisor, truncation, attempt, capacity});
+void combine(const Interpolating& level, const Strength& S, const Rule& rule, const Prolongator& source,
+             Prolongator& result, Divisor divisor, const Truncation& truncation) {
+  const Exec& exec = S.A.exec();
+  const Index rows = S.A.rows();
+  const Offset bytes = S.pass(8, 6 + 2 * source.slots.width() * Offset{sizeof(Slot)}).bytes;
+  const Index forced = level.options.first_capacity;
+  until_none_overflow(exec, rows, [&](const Attempt& attempt) {
+    const Index capacity =
+        4 * ceil_div(attempt.capacity(forced > 0 ? forced : Rule::registers, source.columns.size()), 4);
+    const CombineRow<Rule> kernel{
+        rule,       S.view(), level.excess, source.slots.view(), result.slots.writer(), divisor,
+        truncation, attempt,  capacity};
+    const Work work{attempt.count, bytes / rows * attempt.count};
+    if (attempt.growth == 1 && truncation.most <= 4 && forced == 0) {
+      for_each(exec, work, CombineInRegisters<Rule>{kernel});
+    } else {
+      for_each_row(exec, work, capacity * Offset{sizeof(Slot)}, CombineInScratch<Rule>{kernel});
+    }
   });
 }
 
@@ -189,10 +189,7 @@ Prolongator combine_anew(const Interpolating& level, const Rule& rule, Prolongat
   const DistMatrix& A = level.S.A;
   fetch_ghost_rows(A.halo(), source);
   Prolongator P = injection(level, truncation.most, clone(A.exec(), source.columns));
-  const auto expected =
-      static_cast<Index>(tune("T_EXPECT", 9) +
-                         tune("T_EXPECT2", 0.4) * static_cast<double>(A.local().entries()) / (A.rows() + 1));
-  combine(level, rule, source, P, Divisor::lumped, truncation, expected);
+  combine(level, level.S, rule, source, P, Divisor::lumped, truncation);
   return P;
 }
 

@@ -1,13 +1,51 @@
 #include "interp/interpolation.hpp"
 
+#include "amg/core/launch.hpp"
 #include "interp/methods.hpp"
 
 namespace cairn {
+namespace {
 
-Prolongator interpolate(const Strength& S, Span<const double> norms, const Splitting& cf,
-                        const InterpolationOptions& options, bool aggressive) {
-  const auto stage = S.A.exec().ledger().open(Stage::interpolation);
-  const Interpolating level{S, norms, cf, options};
+struct CountIsolated {
+  using Sum = Totals<Offset, 1>;
+  Span<const std::uint8_t> kinds;
+
+  CAIRN_HD void operator()(Index i, Sum& count) const { count[0] += kinds[i] == isolated_point ? 1 : 0; }
+};
+
+// The error at an isolated point is nil after smoothing, so couplings to it act as a boundary's do.
+struct ExcessWithoutIsolated {
+  CsrView A;
+  Span<const std::uint8_t> kinds;
+  Span<const float> with;
+  Span<float> without;
+
+  template <class Team>
+  CAIRN_HD void operator()(const Team& team, Index i) const {
+    Totals<double, 2> sums;
+    for (const Offset k : team.share(A.row(i))) {
+      const Index j = A.col[k];
+      if (j == i) sums[0] = A.val[k];
+      if (j != i && kinds[j] == isolated_point) sums[1] += A.val[k];
+    }
+    sums = team.merge(sums);
+    if (team.leads()) without[i] = with[i] - static_cast<float>(sums[1] / sums[0]);
+  }
+};
+
+}  // namespace
+
+Prolongator interpolate(const Strength& S, const Splitting& cf, const InterpolationOptions& options,
+                        bool aggressive) {
+  const Exec& exec = S.A.exec();
+  const auto stage = exec.ledger().open(Stage::interpolation);
+  Buffer<float> excess;
+  if (for_each(exec, {cf.kinds.size(), cf.kinds.size()}, CountIsolated{cf.kinds.view()})[0] > 0) {
+    excess = {exec, S.A.rows()};
+    for_each_row(exec, S.A.local().pass(4, 17),
+                 ExcessWithoutIsolated{S.A.local().view(), cf.kinds.view(), S.excess.view(), excess.span()});
+  }
+  const Interpolating level{S, excess.empty() ? S.excess.view() : excess.view(), cf, options};
   return aggressive ? multipass_interpolation(level) : standard_interpolation(level);
 }
 

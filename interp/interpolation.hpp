@@ -17,9 +17,8 @@ struct InterpolationOptions {
   Index first_capacity = 0;  // Tests set this low to make the tables overflow.
 };
 
-// An aggressive splitting gets multipass interpolation, whatever the method. `norms` bound the sums
-// of magnitudes of A's rows.
-Prolongator interpolate(const Strength& S, Span<const double> norms, const Splitting& cf,
-                        const InterpolationOptions& options, bool aggressive);
+// An aggressive splitting gets multipass interpolation, whatever the method.
+Prolongator interpolate(const Strength& S, const Splitting& cf, const InterpolationOptions& options,
+                        bool aggressive);
 
 }  // namespace cairn

@@ -7,7 +7,7 @@ namespace cairn {
 
 struct Interpolating {
   const Strength& S;
-  Span<const double> norms;
+  Span<const float> excess;  // S.excess without the couplings to isolated points.
   const Splitting& cf;
   const InterpolationOptions& options;
 };

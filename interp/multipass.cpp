@@ -25,29 +25,17 @@ struct CountWaiting {
 
 // Forms the rows that depend strongly on a row of an earlier pass.
 struct OnePass : EveryFineRow {
+  static constexpr int registers = 12;
   int pass;
   Span<std::uint8_t> formed_in;
 
-  template <class Team>
-  CAIRN_HD bool wants(const Team& team, const LevelView& level, Index i) const {
-    if (formed_in[i] != never || level.kinds[i] != fine_point) return false;
-    bool ready = false;
-    for (const Offset k : team.share(level.A.row(i))) {
-      const Index j = level.strong[k];
-      ready |= formed_in[j == weak ? i : j] < pass;
-    }
-    return team.any(ready);
-  }
-  CAIRN_HD double share(const LevelView& level, Index /*i*/, Index j, Offset k) const {
-    return level.strong[k] != weak && formed_in[j] < pass ? 1 : 0;
-  }
+  CAIRN_HD bool wants(Index i) const { return formed_in[i] == never; }
+  CAIRN_HD bool may_use(Index j) const { return formed_in[j] < pass; }
   CAIRN_HD void finished(Index i) const { formed_in[i] = static_cast<std::uint8_t>(pass); }
 };
 
 struct JacobiSweep : EveryFineRow {
-  CAIRN_HD static double share(const LevelView& level, Index /*i*/, Index /*j*/, Offset k) {
-    return level.strong[k] != weak ? 1 : 0;
-  }
+  static constexpr int registers = 16;
 };
 
 Prolongator passes(const Interpolating& level, const Truncation& truncation) {
@@ -60,7 +48,8 @@ Prolongator passes(const Interpolating& level, const Truncation& truncation) {
 
   Offset waiting = A.partition().total();
   for (int pass = 1; pass < never; ++pass) {
-    combine(level, OnePass{{}, pass, formed_in.span()}, P, P, Divisor::proportional, truncation, 8);
+    combine(level, level.S, OnePass{{kinds}, pass, formed_in.span()}, P, P, Divisor::proportional,
+            truncation);
     const Offset left =
         A.comm().sum(for_each(exec, {A.rows(), 2 * kinds.size}, CountWaiting{kinds, formed_in.view()})[0]);
     if (left == 0 || left == waiting) break;
@@ -77,7 +66,8 @@ Prolongator multipass_interpolation(const Interpolating& level) {
   const int sweeps = level.options.multipass_sweeps;
   Prolongator P = passes(level, truncation_for(level.options, sweeps == 0));
   for (int sweep = 1; sweep <= sweeps; ++sweep) {
-    P = combine_anew(level, JacobiSweep{}, P, truncation_for(level.options, sweep == sweeps));
+    P = combine_anew(level, JacobiSweep{{level.cf.kinds.view()}}, P,
+                     truncation_for(level.options, sweep == sweeps));
   }
   return P;
 }

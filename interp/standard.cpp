@@ -11,98 +11,87 @@ namespace cairn {
 namespace {
 
 struct FromCoarse : EveryFineRow {
-  bool weak_ones_too;
+  static constexpr int registers = 12;
 
-  CAIRN_HD double share(const LevelView& level, Index i, Index j, Offset k) const {
-    if (level.kinds[j] != coarse_point) return 0;
-    if (level.strong[k] != weak) return 1;
-    if (!weak_ones_too) return 0;
-    for (const Offset other : level.A.row(i)) {  // Strong couplings have the sign that is wanted.
-      if (level.strong[other] != weak) return (level.A.val[other] < 0) == (level.A.val[k] < 0) ? 1 : 0;
-    }
-    return 0;
-  }
+  CAIRN_HD bool may_use(Index j) const { return kinds[j] == coarse_point; }
 };
 
-// Writes beta_i or, with `as_share`, extended+e's share.
+// Writes beta_i / -a_ii or, with `as_share`, extended+e's share.
 struct SumCoarseCouplings {
-  LevelView level;
+  GraphView S;
+  Span<const std::uint8_t> kinds;
   bool as_share;
-  Span<double> out;
+  Span<float> out;
 
   template <class Team>
   CAIRN_HD void operator()(const Team& team, Index i) const {
     enum { coarse, fine, fine_count };
-    Totals<double, 3> sums;
-    for (const Offset k : team.share(level.A.row(i))) {
-      const Index j = level.strong[k];
-      const int kind = j == weak ? int{isolated_point} : level.kinds[j];
-      sums[coarse] += kind == coarse_point ? level.A.val[k] : 0;
-      sums[fine] += kind == fine_point ? level.A.val[k] : 0;
+    Totals<float, 3> sums;
+    for (const Offset k : team.share(S.row(i))) {
+      const int kind = kinds[S.strong[k]];
+      const float weight = S.weights[k];
+      sums[coarse] += kind == coarse_point ? weight : 0;
+      sums[fine] += kind == fine_point ? weight : 0;
       sums[fine_count] += kind == fine_point ? 1 : 0;
     }
     sums = team.merge(sums);
     if (!team.leads()) return;
-    const double beta = sums[coarse];
-    out[i] = as_share && beta != 0 ? beta / (beta + sums[fine] / larger(sums[fine_count], 1.0)) : beta;
-    if (as_share && level.kinds[i] == coarse_point) out[i] = 1;
+    const float beta = sums[coarse];
+    out[i] = as_share && beta != 0 ? beta / (beta + sums[fine] / larger(sums[fine_count], 1.0F)) : beta;
+    if (kinds[i] == coarse_point) out[i] = 1;
   }
 };
 
 struct ExtendedE : EveryFineRow {
-  Span<const double> shares;
+  Span<const float> shares;
 
-  CAIRN_HD double share(const LevelView& level, Index /*i*/, Index j, Offset k) const {
-    return level.strong[k] != weak ? shares[j] : 0;
-  }
+  CAIRN_HD double share(Index /*i*/, Index j) const { return shares[j]; }
 };
 
 struct ExtendedI : EveryFineRow {
-  Span<const double> betas;
+  Span<const float> betas;
+  CsrView A;
   ColumnView columns;
   Span<const Offset> ghost_ptr;
   Span<const Global> ghost_col;
   Span<const double> ghost_val;
 
-  CAIRN_HD double entry(const CsrView& A, Index row, Index column) const {
-    if (row < columns.owned) {
-      for (const Offset k : A.row(row)) {
-        if (A.col[k] == column) return A.val[k];
-      }
-      return 0;
+  // -a_ji / a_jj
+  CAIRN_HD double weight_back(Index j, Index i) const {
+    const bool own = j < columns.owned;
+    const Offset ghost = j - columns.owned;
+    double back = 0;
+    double diagonal = 0;
+    for (const Offset k : own ? A.row(j) : Range<Offset>{ghost_ptr[ghost], ghost_ptr[ghost + 1]}) {
+      const Global column = own ? A.col[k] : ghost_col[k];
+      if (column == (own ? i : columns.global(i))) back = own ? A.val[k] : ghost_val[k];
+      if (column == (own ? j : columns.global(j))) diagonal = own ? A.val[k] : ghost_val[k];
     }
-    for (const Offset k : Range<Offset>{ghost_ptr[row - columns.owned], ghost_ptr[row - columns.owned + 1]}) {
-      if (ghost_col[k] == columns.first + column) return ghost_val[k];
-    }
-    return 0;
+    return -back / diagonal;
   }
-  CAIRN_HD double share(const LevelView& level, Index i, Index j, Offset k) const {
-    if (level.strong[k] == weak) return 0;
-    if (level.kinds[j] == coarse_point) return 1;
-    return betas[j] == 0 ? 0 : 1 / (1 + larger(entry(level.A, j, i) / betas[j], 0.0));
+  CAIRN_HD double share(Index i, Index j) const {
+    if (kinds[j] == coarse_point) return 1;
+    return betas[j] == 0 ? 0 : betas[j] / (betas[j] + larger(weight_back(j, i), 0.0));
   }
 };
 
 struct Classical : EveryFineRow {
   static constexpr bool restricted = true;
-
-  CAIRN_HD static double share(const LevelView& level, Index /*i*/, Index /*j*/, Offset k) {
-    return level.strong[k] != weak ? 1 : 0;
-  }
+  static constexpr int registers = 12;
 };
 
-Prolongator from_coarse_neighbours(const Interpolating& level, Divisor divisor,
+Prolongator from_coarse_neighbours(const Interpolating& level, const Strength& S, Divisor divisor,
                                    const Truncation& truncation) {
   Prolongator P = first_source(level, truncation.most);
-  const bool classical = level.options.method == Interpolation::classical;
-  combine(level, FromCoarse{{}, classical}, P, P, divisor, truncation, larger(8, truncation.most));
+  combine(level, S, FromCoarse{{level.cf.kinds.view()}}, P, P, divisor, truncation);
   return P;
 }
 
-Buffer<double> coarse_couplings(const Interpolating& level, bool as_share) {
+Buffer<float> coarse_couplings(const Interpolating& level, bool as_share) {
   const DistMatrix& A = level.S.A;
-  Buffer<double> sums(A.exec(), A.columns().size());
-  for_each_row(A.exec(), A.local().pass(12, 9), SumCoarseCouplings{LevelView(level), as_share, sums.span()});
+  Buffer<float> sums(A.exec(), A.columns().size());
+  for_each_row(A.exec(), level.S.pass(8, 6),
+               SumCoarseCouplings{level.S.view(), level.cf.kinds.view(), as_share, sums.span()});
   A.halo().update(sums.span());
   return sums;
 }
@@ -111,23 +100,32 @@ Buffer<double> coarse_couplings(const Interpolating& level, bool as_share) {
 
 Prolongator standard_interpolation(const Interpolating& level) {
   const Interpolation method = level.options.method;
+  const DistMatrix& A = level.S.A;
+  const EveryFineRow rows{level.cf.kinds.view()};
   const Truncation truncation = truncation_for(level.options, true);
   if (method == Interpolation::direct)
-    return from_coarse_neighbours(level, Divisor::proportional, truncation);
+    return from_coarse_neighbours(level, level.S, Divisor::proportional, truncation);
 
-  // Each fine point's proportions, to twice as many coarse points as P will keep.
-  const Truncation roomy{smaller<int>(tune("T_ROOMY", 2) * truncation.most, 32), 0,
-                         truncation_for(level.options, false).bits};
-  Prolongator proportions = from_coarse_neighbours(level, Divisor::unit_sum, roomy);
-  if (method == Interpolation::classical) return combine_anew(level, Classical{}, proportions, truncation);
-
-  const Buffer<double> sums = coarse_couplings(level, method == Interpolation::extended_e);
+  // Each fine point's proportions, to as many coarse points as P will keep.
+  const Truncation unrounded{truncation.most, 0, truncation_for(level.options, false).bits};
+  if (method == Interpolation::classical) {  // Its proportions take in the weak couplings too.
+    Prolongator proportions =
+        from_coarse_neighbours(level, strong_couplings(A, {0, 1}), Divisor::unit_sum, unrounded);
+    return combine_anew(level, Classical{rows}, proportions, truncation);
+  }
+  Prolongator proportions = from_coarse_neighbours(level, level.S, Divisor::unit_sum, unrounded);
+  const Buffer<float> sums = coarse_couplings(level, method == Interpolation::extended_e);
   if (method == Interpolation::extended_e)
-    return combine_anew(level, ExtendedE{{}, sums.view()}, proportions, truncation);
+    return combine_anew(level, ExtendedE{rows, sums.view()}, proportions, truncation);
 
-  const GlobalRows ghosts = fetch_ghost_rows(level.S.A);
-  const ExtendedI rule{
-      {}, sums.view(), level.S.A.columns().view(), ghosts.ptr.view(), ghosts.col.view(), ghosts.val.view()};
+  const GlobalRows ghosts = fetch_ghost_rows(A);
+  const ExtendedI rule{rows,
+                       sums.view(),
+                       A.local().view(),
+                       A.columns().view(),
+                       ghosts.ptr.view(),
+                       ghosts.col.view(),
+                       ghosts.val.view()};
   return combine_anew(level, rule, proportions, truncation);
 }
 

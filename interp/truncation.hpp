@@ -1,74 +1,64 @@
-// From a table of summed weights to a row of P.
+// From a list of summed weights to a row of P.
 #pragma once
 
-#include "amg/sparse/slots.hpp"
 #include "amg/sparse/table.hpp"
+#include "interp/row_list.hpp"
 
 namespace cairn {
 
-using Weights = Table<std::int32_t>;
-
 struct Truncation {
-  int most;       // Weights kept.
-  double factor;  // Of the largest, below which weights are dropped.
-  int bits;       // Of the largest weight that are kept; 0 for all of fp64's.
+  int most;      // Weights kept.
+  float factor;  // Of the largest, below which weights are dropped.
+  int bits;      // Of the largest weight that are kept; 0 for all of fp64's.
 
-  // Keeps the largest weights and scales them to sum to `sum`; a table step is worth `step`. Equal
-  // weights are ranked by a hash, so that no direction is favoured. `kept` is scratch for `most`.
-  template <class Team>
-  CAIRN_HD void write_row(const Team& team, const Weights& table, double step, double sum,
-                          std::uint64_t* kept, const SlotsWriter& P, Index i) const {
-    constexpr std::uint32_t mix = 0x9E3779B1U;
-    constexpr std::uint32_t unmix = 0x0E8B2F51U;
-    static_assert(mix * unmix == 1);
-    const std::uint32_t salt = scramble(i);
-    const auto rank_of = [&](Index entry) {
-      const std::int32_t value = table.value(entry);
-      const auto size_and_sign = static_cast<std::uint64_t>(value < 0 ? -2 * value + 1 : 2 * value);
-      return size_and_sign << 32 | ((static_cast<std::uint32_t>(table.column(entry)) ^ salt) * mix);
-    };
-    const auto value_of = [](std::uint64_t rank) {
-      const auto size = static_cast<std::int32_t>(rank >> 33);
-      return (rank >> 32 & 1) != 0 ? -size : size;
-    };
-
-    const Index entries = table.count();
+  // Keeps the largest weights, at most K, and scales them to sum to `sum`. Unscaled, the list's
+  // weights are to be multiplied by `unit`.
+  template <int K, int N>
+  CAIRN_HD void write_row(RowList<N>& list, double unit, double sum, const SlotsWriter& P, Index i) const {
+    list.break_ties(scramble(i));
+    Slot kept[K] = {};
+    double kept_sum = 0;
     int count = 0;
-    std::int32_t kept_sum = 0;
-    std::uint32_t least = 1;
-    for (std::uint64_t previous = UINT64_MAX; count < smaller(most, entries); ++count) {
-      std::uint64_t best = 0;
-      for (const Index entry : team.share(below(entries))) {
-        const std::uint64_t rank = rank_of(entry);
-        if (rank < previous) best = larger(best, rank);
-      }
-      previous = team.max(best);
-      const auto size = static_cast<std::uint32_t>(previous >> 33);
-      if (size < least) break;
-      if (count == 0) least = larger(least, static_cast<std::uint32_t>(factor * size));
-      if (team.leads()) kept[count] = previous;
-      kept_sum += value_of(previous);
-    }
-    if (!team.leads() || count == 0) return;
+    for_each_kept<K>(most, [&](int n) {
+      kept[n] = list.largest_after(n > 0 ? kept[n - 1].column : no_column);
+      if (kept[n].weight == 0 || fabsf(kept[n].weight) < factor * fabsf(kept[0].weight)) return false;
+      kept_sum += kept[n].weight;
+      ++count;
+      return true;
+    });
+    if (count == 0) return;
 
     // Weights of both signs can leave a kept sum near zero, which cannot be scaled up.
-    double scale = kept_sum != 0 ? sum / kept_sum : 0;
-    if (!(scale / step > 0 && scale / step < 1024)) scale = step;
-    const double largest = fabs(scale * value_of(kept[0]));
-    if (largest > 0.99 * largest_weight) scale *= 0.99 * largest_weight / largest;
+    double scale = sum / kept_sum;
+    if (!(scale * unit > 0 && fabs(scale) < 1024 * fabs(unit))) scale = unit;
+    constexpr double ceiling = 0.99 * largest_weight;
+    const double largest = fabs(scale * kept[0].weight);
+    if (!(largest < HUGE_VAL)) return;
+    if (largest > ceiling) scale *= ceiling / largest;
 
     // Rounding the running sum, and not each weight, keeps the row's sum.
-    const double grid = fixed_point_scale(smaller(largest, 0.99 * largest_weight), bits);
-    const double spacing = bits_as<double>((std::uint64_t{2046} << 52) - bits_as<std::uint64_t>(grid));
+    const double grid = fixed_point_scale(smaller(largest, ceiling), bits);
+    const double spacing = inverse_of_power(grid);
     Offset k = P.start(i);
-    std::int32_t running = 0;
+    double running = 0;
     double written = 0;
-    for (int n = 0; n < count; ++n) {
-      running += value_of(kept[n]);
+    for_each_kept<K>(count, [&](int n) {
+      running += kept[n].weight;
       const double reached = bits > 0 ? rint(running * scale * grid) * spacing : running * scale;
-      const auto column = static_cast<Index>((static_cast<std::uint32_t>(kept[n]) * unmix) ^ salt);
-      if (reached != written) P.set(k++, column, reached - written);
+      if (reached != written) P.set(k++, kept[n].column, reached - written);
       written = reached;
+      return true;
+    });
+  }
+
+ private:
+  // step(0), step(1), ... until one is false. Unrolled for a short row, to keep it in registers.
+  template <int K, class Step>
+  CAIRN_HD static void for_each_kept(int count, const Step& step) {
+    if constexpr (K == 4) {
+      (void)(count > 0 && step(0) && count > 1 && step(1) && count > 2 && step(2) && count > 3 && step(3));
+    } else {
+      for (int n = 0; n < count && step(n);) ++n;
     }
   }
 };

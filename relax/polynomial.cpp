@@ -25,13 +25,11 @@ struct InvertRow {
     double diagonal = 0;
     double l1 = 0;
     double most = 0;
-    for (const Offset k : team.share(A.row(i))) {
-      const double a = A.val[k];
-      const bool own = A.col[k] == i;
-      diagonal += own ? a : 0;
+    A.for_row(team, i, [&](Index j, double a) {
+      diagonal += j == i ? a : 0;
       l1 += fabs(a);
-      most = larger(most, own ? 0 : fabs(a));
-    }
+      most = larger(most, j == i ? 0 : fabs(a));
+    });
     diagonal = team.sum(diagonal);
     l1 = team.sum(l1);
     most = team.max(most);

@@ -7,7 +7,7 @@ set(CAIRN_TEST_ENVIRONMENT
   OMPI_MCA_hwloc_base_binding_policy=none OMP_NUM_THREADS=1 ASAN_OPTIONS=detect_leaks=0)
 set(CAIRN_SHARED_DIR ${PROJECT_SOURCE_DIR}/../shared CACHE PATH "Outside test files; their tests skip without it")
 
-add_library(cairn_test_main STATIC support/main.cpp)
+add_library(cairn_test_main STATIC support/backends.cpp support/main.cpp)
 target_link_libraries(cairn_test_main PUBLIC cairn_internal GTest::gtest GTest::gmock)
 
 # Runs a GoogleTest program on each of RANKS ranks, as the tests NAME.1, NAME.2, ... A run in which

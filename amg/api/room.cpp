@@ -9,9 +9,9 @@ namespace {
 
 void require_bytes(double needed, double present, const char* where) {
   if (needed <= present) return;
-  throw Error(
-      Fault::out_of_memory,
-      fmt::format("the problem needs about {:.0f} bytes of {} and there are {:.0f}", needed, where, present));
+  throw Error(Fault::out_of_memory,
+              fmt::format("the problem needs about {:.13g} bytes of {} and there are {:.13g}", needed, where,
+                          present));
 }
 
 }  // namespace

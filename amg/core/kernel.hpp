@@ -5,6 +5,8 @@
 // own identity and has `merge`. Totals have the same bits from run to run.
 #pragma once
 
+#include <functional>
+
 #include "amg/core/team.hpp"
 
 namespace cairn {
@@ -14,6 +16,8 @@ struct Work {
   Offset count;
   Offset bytes;
   int lanes = 1;  // A team's size on a GPU: a power of two, above 32 only with scratch memory.
+  // A reducing launch on a GPU calls this before it waits for its total.
+  const std::function<void()>* meanwhile = nullptr;
 };
 
 // The power of two at or above `count`, within limits that are powers of two.

@@ -59,14 +59,19 @@ SumOf<Kernel> launch_rows(const CudaExec& exec, const Work& work, const Kernel& 
             "a launch");
       return count;
     }();
-    blocks =
-        smaller<Offset>(blocks, smaller(resident * exec.multiprocessors(), CudaExec::most_reducing_blocks));
+    blocks = smaller<Offset>(
+        blocks, smaller((int)smaller<Offset>(tune("T_WAVES", 8),
+                                             larger<Offset>(1, blocks / (tune("T_TRIPS", 4) * resident *
+                                                                         exec.multiprocessors()))) *
+                            resident * exec.multiprocessors(),
+                        CudaExec::most_reducing_blocks));
   }
   over_rows<Lone><<<blocks, block_threads, 0, exec.stream()>>>(
       kernel, work.count, std::countr_zero(static_cast<unsigned>(work.lanes)), exec.reduction_space());
   check(cudaGetLastError(), "a launch");
   SumOf<Kernel> sum;
   if constexpr (reduces<Kernel>) {
+    if (work.meanwhile != nullptr) (*work.meanwhile)();
     exec.wait();
     exec.ledger().current().bytes_to_host += sizeof(sum);
     memcpy(&sum, exec.reduction_space().result, sizeof(sum));
@@ -78,8 +83,9 @@ template <class Team, class Kernel>
 __global__ void __launch_bounds__(block_threads)
     over_rows_in_shared(const Kernel kernel, Offset count, int lanes, int scratch_bytes) {
   extern __shared__ __align__(16) std::byte shared[];
-  const int team = threadIdx.x / lanes;
-  const Offset i = Offset{blockIdx.x} * (blockDim.x / lanes) + team;
+  const int lane_bits = lowest_set_bit(lanes);
+  const int team = threadIdx.x >> lane_bits;
+  const Offset i = Offset{blockIdx.x} * (blockDim.x >> lane_bits) + team;
   if (i < count) kernel(Team(lanes), i, shared + team * scratch_bytes);
 }
 

@@ -51,7 +51,7 @@ struct TeamBase {
   CAIRN_HD bool leads() const { return self().lane() == 0; }
   template <class I>
   CAIRN_HD Range<I> share(Range<I> range) const {
-    return {static_cast<I>(range.first + self().lane()), range.last, self().size()};
+    return {static_cast<I>(range.first + self().lane() * range.step), range.last, self().size() * range.step};
   }
   template <class T>
   CAIRN_HD T sum(T value) const {
@@ -101,6 +101,8 @@ struct LoneTeam : TeamBase<LoneTeam> {
   CAIRN_HD static int lane() { return 0; }
   CAIRN_HD static int size() { return 1; }
   CAIRN_HD void sync() const {}
+  // The sum over the lanes before this one.
+  CAIRN_HD static int sum_before(int /*value*/) { return 0; }
   template <class T, class Op>
   CAIRN_HD T combine(T value, Op /*op*/) const {
     return value;
@@ -128,6 +130,14 @@ struct CheckingTeam : TeamBase<CheckingTeam> {
     sync();
 #endif
     return value;
+  }
+  CAIRN_HD int sum_before(int value) const {
+    int before = 0;
+    for (int lane = 1; lane < size(); ++lane) {
+      const int total = sum(index < lane ? value : 0);
+      if (index == lane) before = total;
+    }
+    return before;
   }
 };
 
@@ -161,15 +171,41 @@ struct WarpTeam : TeamBase<WarpTeam> {
   CAIRN_HD int size() const { return lanes; }
   CAIRN_HD void sync() const {
 #ifdef __CUDA_ARCH__
-    if (lanes > 1) __syncwarp(mask);
+    if (lanes == 32) {
+      __syncwarp();
+    } else if (lanes > 1) {
+      __syncwarp(mask);
+    }
 #endif
   }
   template <class T, class Op>
   CAIRN_HD T combine(T value, Op op) const {
-    for (int distance = lanes / 2; distance > 0; distance /= 2) {
-      value = op(value, exchange_with_lane(value, mask, distance));
-    }
+    butterfly(
+        [&](unsigned among, int distance) { value = op(value, exchange_with_lane(value, among, distance)); });
     return value;
+  }
+  CAIRN_HD int sum_before(int value) const {
+    int before = 0;
+    butterfly([&](unsigned among, int distance) {
+      const int other = exchange_with_lane(value, among, distance);
+      before += (index & distance) != 0 ? other : 0;
+      value += other;
+    });
+    return before;
+  }
+
+ private:
+  // A shuffle is much cheaper with a constant mask, which is right whenever the whole warp is here.
+  template <class Step>
+  CAIRN_HD void butterfly([[maybe_unused]] const Step& step) const {
+#ifdef __CUDA_ARCH__
+    if (lanes == 1) return;
+    if (__activemask() == 0xFFFFFFFFU) {
+      _Pragma("unroll 1") for (int distance = 1; distance < lanes; distance *= 2) step(0xFFFFFFFFU, distance);
+    } else {
+      _Pragma("unroll 1") for (int distance = 1; distance < lanes; distance *= 2) step(mask, distance);
+    }
+#endif
   }
 };
 

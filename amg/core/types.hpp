@@ -21,6 +21,13 @@
 
 namespace cairn {
 
+// How many of a row's loads a lane starts before it uses the first. A CPU overlaps them by itself.
+#ifdef __CUDA_ARCH__
+inline constexpr int loads_in_flight = 4;
+#else
+inline constexpr int loads_in_flight = 1;
+#endif
+
 using Index = std::int32_t;   // A row or column of one rank.
 using Offset = std::int64_t;  // A count of entries or bytes.
 using Global = std::int64_t;  // A row or column of the whole matrix.
@@ -92,6 +99,14 @@ CAIRN_HD To bits_as(From from) {
   To to;
   memcpy(&to, &from, sizeof(To));
   return to;
+}
+
+CAIRN_HD int lowest_set_bit(std::uint32_t bits) {
+#ifdef __CUDA_ARCH__
+  return __ffs(bits) - 1;
+#else
+  return __builtin_ctz(bits);
+#endif
 }
 
 // Well-mixed bits of a global index, for ties and start vectors that do not depend on the partition.

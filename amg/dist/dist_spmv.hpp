@@ -10,8 +10,9 @@ namespace cairn {
 template <bool WithTails = false, class T, class Epilogue>
 SumOf<Epilogue> multiply(const DistOperator& A, Span<T> x, const Epilogue& epilogue) {
   std::optional<Exchange> exchange = A.halo->start_update(x);
-  SumOf<Epilogue> sum = multiply<WithTails, T>(A.local, Part::inner, x, epilogue);
-  A.halo->finish_update(exchange);
+  const std::function<void()> finish = [&] { A.halo->finish_update(exchange); };
+  SumOf<Epilogue> sum = multiply<WithTails, T>(A.local, Part::inner, x, epilogue, &finish);
+  finish();
   sum.merge(multiply<WithTails, T>(A.local, Part::border, x, epilogue));
   return sum;
 }

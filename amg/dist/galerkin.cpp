@@ -71,7 +71,8 @@ DistMatrix galerkin(const DistMatrix& A, Span<const double> norms, Transfer& tra
   fetch_ghost_rows(A.halo(), P);
   Product product = options.vendor && exec.backend() == Backend::cuda
                         ? vendor_triple_product(exec, transfer.R, A.local(), norms, P.slots, P.columns.size())
-                        : triple_product(exec, transfer.R, A.local(), norms, P.slots, P.columns.size());
+                        : triple_product(exec, transfer.R, A.local(), norms, P.slots, P.columns.size(),
+                                         options.first_capacity);
   auto [coarse, columns] = A.comm().size() > 1 ? gather_shares(*transfer.halo, product, P.columns)
                                                : std::pair(std::move(product.matrix), clone(exec, used));
   renumber(exec, P, std::move(used));

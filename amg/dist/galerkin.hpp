@@ -7,8 +7,9 @@
 namespace cairn {
 
 struct GalerkinOptions {
-  double sign = 1;      // Of A's diagonal.
-  bool vendor = false;  // cuSPARSE's SpGEMM, on a GPU.
+  double sign = 1;           // Of A's diagonal.
+  bool vendor = false;       // cuSPARSE's SpGEMM, on a GPU.
+  Index first_capacity = 0;  // Tests set this low to make the tables overflow.
 };
 
 // Each rank multiplies its own rows of A, and sends the parts of coarse rows that it does not own to

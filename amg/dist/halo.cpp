@@ -79,6 +79,7 @@ void Halo::finish_update(std::optional<Exchange>& exchange) const {
   if (!exchange) return;
   const auto stage = exec_.ledger().open(Stage::halo);
   exchange->finish();
+  exchange.reset();
 }
 
 template <class T>

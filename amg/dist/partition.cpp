@@ -5,9 +5,9 @@
 
 namespace cairn {
 
-Partition::Partition(const Comm& comm, Offset count) : comm_(&comm) {
+Partition::Partition(const Comm& comm, Offset count, Global base) : comm_(&comm) {
   std::vector<Global> starts = comm.gather(count);
-  starts.insert(starts.begin(), 0);
+  starts.insert(starts.begin(), base);
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   starts_ = std::make_shared<const std::vector<Global>>(std::move(starts));
 }

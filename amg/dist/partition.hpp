@@ -10,13 +10,14 @@ namespace cairn {
 
 class Partition {
  public:
-  // Collective. This rank owns `count` rows.
-  Partition(const Comm& comm, Offset count);
+  // Collective. This rank owns `count` rows. Tests number the rows from a large `base`, to reach global
+  // indices that no test could fill.
+  Partition(const Comm& comm, Offset count, Global base = 0);
 
   const Comm& comm() const { return *comm_; }
   Global first() const { return (*starts_)[comm_->rank()]; }
   Index count() const { return static_cast<Index>((*starts_)[comm_->rank() + 1] - first()); }
-  Global total() const { return starts_->back(); }
+  Global total() const { return starts_->back() - starts_->front(); }
   int owner(Global row) const;
   // How many ranks own rows.
   int owners() const;

@@ -122,19 +122,20 @@ void add_hierarchy_options(SpecList& list) {
   list.add("coarsening", "pmis", one_of<Coarsening>({"pmis", "hmis", "falgout", "cljp", "ruge-stueben"}),
            "How coarse points are chosen", &Config::coarsening, &CoarsenOptions::method);
   list.add("aggressive-levels", "auto", or_auto(number(0, 25), automatic),
-           "Levels coarsened at distance two; auto is 1 for a large matrix close to an M-matrix",
+           "Levels coarsened at distance two; auto is 1 or 2 for a large matrix close to an M-matrix",
            &Config::aggressive_levels);
   list.add("aggressive-coarsening", "distance-two", one_of<Aggression>({"distance-two", "twice"}),
            "An independent set at distance two, or the coarsener run again on its coarse points",
            &Config::coarsening, &CoarsenOptions::aggression);
-  list.add("multipass-sweeps", "1", number(0, 8),
-           "Jacobi sweeps that improve an aggressive level's interpolation", &Config::interpolation,
-           &InterpolationOptions::multipass_sweeps);
+  list.add("multipass-sweeps", "auto", or_auto(number(0, 8), automatic),
+           "Jacobi sweeps that improve an aggressive level's interpolation; auto is 1 if under a tenth of "
+           "its points are coarse",
+           &Config::interpolation, &InterpolationOptions::multipass_sweeps);
   list.add("interpolation", "ext+e", one_of<Interpolation>({"ext+e", "ext+i", "classical", "direct"}),
            "On levels that are not aggressive", &Config::interpolation, &InterpolationOptions::method);
   list.add("max-weights", "4", number(1, 32), "Most weights in a row of the interpolation",
            &Config::interpolation, &InterpolationOptions::max_weights);
-  list.add("truncation", "0", number(0.0, 1.0), "Drop weights below this share of their row's largest",
+  list.add("truncation", "0.2", number(0.0, 1.0), "Drop weights below this share of their row's largest",
            &Config::interpolation, &InterpolationOptions::truncation);
   list.add("block-size", "1", number(1, 255), "Unknowns a node, interleaved and coarsened one by one",
            &Config::block_size);
@@ -181,9 +182,17 @@ void add_machine_options(SpecList& list) {
            "Of a mixed-precision hierarchy; auto slices large matrices", &Config::format);
   list.add("reusable", "off", on_off, "Keep from the first setup what an update needs", &Config::reusable);
   list.add("keep-pool", "off", on_off, "Keep freed memory for the next setup", &Config::keep_pool);
-  list.specs.push_back({"tune", "Machine", "TUNE", "none", {}, [](Config& c, const std::string& t) { c.placement.reserve(0);  // TUNE
-    static std::vector<std::string> set; for (auto& n : set) unsetenv(n.c_str()); set.clear();
-    std::istringstream in(t); for (std::string n, v; std::getline(in, n, ':') && std::getline(in, v, '/');) { set.push_back("T_" + n); setenv(set.back().c_str(), v.c_str(), 1); } }});
+  list.specs.push_back({"tune", "Machine", "TUNE", "none", {}, [](Config& c, const std::string& t) {
+                          c.placement.reserve(0);  // TUNE
+                          static std::vector<std::string> set;
+                          for (auto& n : set) unsetenv(n.c_str());
+                          set.clear();
+                          std::istringstream in(t);
+                          for (std::string n, v; std::getline(in, n, ':') && std::getline(in, v, '/');) {
+                            set.push_back("T_" + n);
+                            setenv(set.back().c_str(), v.c_str(), 1);
+                          }
+                        }});
   list.add("timing", "off", on_off, "Time each level and stage, which slows the run", &Config::timing);
   list.add("row-ranges", "off", on_off, "Put the extremes of each level's rows in the statistics",
            &Config::row_ranges);

@@ -22,7 +22,8 @@ Cycle<T>::Cycle(Context& context, const Plan& plan, Hierarchy hierarchy, bool fu
         level.direct ? "dense" : (context.comm.any(level.A.local.sliced.has_value()) ? "sliced" : "csr");
   }
   std::reverse(levels_.begin(), levels_.end());
-  if (!context.ledger.timing() && !plan.config.vendor_kernels) record_silent_tail();
+  if (!std::getenv("T_TRACE") && !context.ledger.timing() && !plan.config.vendor_kernels)
+    record_silent_tail();
 }
 
 template <class T>
@@ -59,12 +60,7 @@ typename Cycle<T>::Level Cycle<T>::make_level(const Plan& plan, const DistMatrix
     const auto stage = context_.ledger.open(Stage::coarsest);
     level.direct = std::make_unique<CoarseSolver<T>>(A, options.scale);
   } else {
-    SmootherOptions so = plan.config.smoother;
-    if (depth > 0) {
-      so.sweeps = tune("T_CS", so.sweeps);
-      so.method = (Smoothing)tune("T_CM", (int)so.method);
-    }
-    level.smoother = make_smoother<T>(A, level.A, so);
+    level.smoother = make_smoother<T>(A, level.A, plan.config.smoother);
   }
 
   const Index linked = depth > 0 ? links[depth - 1]->P.columns() : 0;
@@ -162,7 +158,7 @@ Span<T> Cycle<T>::solve_coarse(int depth, CycleShape shape) {
   Level& level = levels_[depth];
   Iterate<T> iterate{level.x.span(), level.spare.span()};
   visit(depth, shape, level.b.view(), iterate, true, false);
-  if ((shape != CycleShape::v || depth == tune("T_W", -1)) && !level.direct) {
+  if (shape != CycleShape::v && !level.direct) {
     visit(depth, shape == CycleShape::w ? shape : CycleShape::v, level.b.view(), iterate, false, false);
   }
   return iterate.x;

@@ -89,10 +89,11 @@ void Engine::make_plan(const Properties& properties) {
   if (config.aggressive_levels == automatic) {
     const bool suits = properties.near_m_matrix && properties.symmetric && config.block_size == 1 &&
                        config.coarsening.method == Coarsening::pmis;
-    config.aggressive_levels = suits && A_->partition().total() >= fewest_rows_for_aggressive ? 1 : 0;
-    if (config.aggressive_levels > 0 && config.max_levels > 1) {
+    if (!suits || A_->partition().total() < fewest_rows_for_aggressive) {
+      config.aggressive_levels = 0;
+    } else if (config.max_levels > 1) {
       notes_.emplace_back(
-          "one aggressive level, because the matrix is large and close to a symmetric M-matrix");
+          "aggressive coarsening, because the matrix is large and close to a symmetric M-matrix");
     }
   }
   if (plan_.host_levels > 0) {

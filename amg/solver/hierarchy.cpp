@@ -8,16 +8,34 @@
 namespace cairn {
 namespace {
 
+// A Jacobi sweep on multipass interpolation saves a quarter of the iterations, but fills the coarse
+// matrix. That pays only where the coarse level is this much smaller.
+bool shrinks_enough_for_sweep(Global rows, Global coarse_rows) { return 10 * coarse_rows < rows; }
+
+// Left to itself, the second level is aggressive too if a sweep has made it a large part of the work.
+bool is_aggressive(const Config& config, const std::vector<DistMatrix>& matrices) {
+  const auto depth = std::ssize(matrices) - 1;
+  if (config.aggressive_levels != automatic) return depth < config.aggressive_levels;
+  if (depth != 1) return depth == 0;
+  const auto entries = [&](int level) {
+    return matrices[level].comm().sum(matrices[level].local().entries());
+  };
+  const Offset finest = entries(0);
+  return shrinks_enough_for_sweep(matrices[0].partition().total(), matrices[1].partition().total()) &&
+         4 * entries(1) > finest;
+}
+
 // Empty when coarsening stalls. S and the splitting are freed before the Galerkin product.
-std::optional<Prolongator> prolongator(const Plan& plan, const DistMatrix& A, Span<const double> norms,
-                                       const CoarsenOptions& coarsening, int depth) {
-  const Config& config = plan.config;
-  const bool aggressive = depth < config.aggressive_levels;
+std::optional<Prolongator> prolongator(const Config& config, const DistMatrix& A,
+                                       const CoarsenOptions& coarsening, bool aggressive) {
   const Strength S = strong_couplings(A, config.strength);
   const Splitting cf = coarsen(S, coarsening, aggressive);
   const Global kept = cf.partition.total();  // Global, so all ranks leave together.
   if (kept == 0 || kept == A.partition().total()) return std::nullopt;
-  return interpolate(S, norms, cf, config.interpolation, aggressive);
+  InterpolationOptions options = config.interpolation;
+  if (options.multipass_sweeps == automatic)
+    options.multipass_sweeps = shrinks_enough_for_sweep(A.partition().total(), kept) ? 1 : 0;
+  return interpolate(S, cf, options, aggressive);
 }
 
 Partition owners_for(const Plan& plan, const Partition& coarse, const Exec& exec) {
@@ -85,8 +103,8 @@ Hierarchy build_hierarchy(Context& context, const Plan& plan, const DistMatrix& 
     const DistMatrix A = hierarchy.matrices.back();
     if (A.partition().total() <= config.coarsest_size) break;
 
-    std::optional<Prolongator> P =
-        prolongator(plan, blocks ? within_unknowns(A, unknowns) : A, norms.view(), coarsening, depth);
+    std::optional<Prolongator> P = prolongator(config, blocks ? within_unknowns(A, unknowns) : A, coarsening,
+                                               is_aggressive(config, hierarchy.matrices));
     if (!P) break;
     coarsening = after_keeping(1.0 * P->columns.partition.total() / A.partition().total(), coarsening);
     const Partition owners = owners_for(plan, P->columns.partition, A.exec());

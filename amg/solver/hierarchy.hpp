@@ -7,7 +7,7 @@
 
 namespace cairn {
 
-// A configuration with its automatic choices made.
+// A configuration with the automatic choices made that do not wait for the coarse levels.
 struct Plan {
   Config config;
   Properties properties;

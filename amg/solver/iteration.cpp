@@ -75,7 +75,7 @@ std::string explain(Verdict verdict) {
     case Verdict::breakdown:
       return "the method broke down: the matrix may be indefinite, or singular with no solution";
     case Verdict::diverged:
-      return "the iteration diverged or met a NaN";
+      return "the iteration diverged: the system may have no solution, or may not suit AMG";
     case Verdict::stagnated:
       return "the residual stagnated: the system may have no solution, or may not suit AMG";
     case Verdict::rounding:

@@ -39,15 +39,13 @@ struct SurveyRow {
     enum { diagonal, magnitude, sum };
     const std::uint32_t mine = scramble(columns.first + i);
     Totals<double, 3> row;
-    for (const Offset k : team.share(A.row(i))) {
-      const double a = A.val[k];
-      const Index j = A.col[k];
+    A.for_row(team, i, [&](Index j, double a) {
       const auto g = static_cast<std::int32_t>(mine - scramble(columns.global(j)));
       found.sums[Findings::skew] += g == INT32_MIN ? 0 : a * 0x1p-31 * g;
       row[diagonal] += j == i ? a : 0;
       row[magnitude] += j == i ? 0 : fabs(a);
       row[sum] += j == i ? 0 : a;
-    }
+    });
     row = team.merge(row);
     if (!team.leads()) return;
 

@@ -25,12 +25,12 @@ struct ResidualRow {
     enum { product, terms, size };
     const double rhs = b[i];
     Totals<double, 3> row;
-    for (const Offset k : team.share(A.row(i))) {
-      const double term = A.val[k] * x[A.col[k]];
+    A.for_row(team, i, [&](Index j, double a) {
+      const double term = a * x[j];
       row[product] += term;
       row[terms] += fabs(term);
-      row[size] += fabs(A.val[k]);
-    }
+      row[size] += fabs(a);
+    });
     row = team.merge(row);
     if (!team.leads()) return;
     const double residual = (rhs - row[product]) * inverse_unit;

@@ -55,11 +55,10 @@ struct SliceRows {
   Index rows;
   int lane_bits;
   double scale;
+  int readers;  // Lanes that read one row together while it is packed.
 
   CAIRN_HD int row_lanes() const { return 1 << lane_bits; }
-  CAIRN_HD Offset row_of(Index slice, int lane) const {
-    return (Offset{slice} * slice_lanes + lane) >> lane_bits;
-  }
+  CAIRN_HD int rows_a_slice() const { return slice_lanes >> lane_bits; }
 };
 
 // Chooses each slice's form and counts its steps.
@@ -76,11 +75,14 @@ struct PlanSlice {
     Index last_column = 0;
     int lowest = 254;
     int highest = 0;
-    for (const int lane : team.share(below(slice_lanes))) {
-      if (in.row_of(s, lane) >= in.rows) continue;
-      const auto row = in.source.row(static_cast<Index>(in.row_of(s, lane)));
+    const int group = smaller(in.readers, team.size());
+    const int shift = lowest_set_bit(group);
+    const Offset first = Offset{s} * in.rows_a_slice();
+    const Offset last = smaller<Offset>(first + in.rows_a_slice(), in.rows);
+    for (const Offset i : Range<Offset>{first + (team.lane() >> shift), last, team.size() >> shift}) {
+      const auto row = in.source.row(static_cast<Index>(i));
       longest = larger(longest, row.length());
-      for (const Index e : Range<Index>{lane & (in.row_lanes() - 1), row.length(), in.row_lanes()}) {
+      for (const Index e : Range<Index>{team.lane() & (group - 1), row.length(), group}) {
         const Entry entry = row[e];
         first_column = smaller(first_column, entry.column);
         last_column = larger(last_column, entry.column);
@@ -128,36 +130,34 @@ struct FillSlice {
     return (value.bits & 0x80000000U) | (magnitude << (8 - slice.exponent_bits())) | distance;
   }
 
+  // Runs over whole slices, so also for some rows that do not exist.
   template <class Team>
-  CAIRN_HD void operator()(const Team& team, Index s) const {
-    Slice slice = slices[s];
-    slice.start = static_cast<std::uint32_t>(starts[s]);
-    team.sync();
-    if (team.leads()) slices[s] = slice;
+  CAIRN_HD void operator()(const Team& team, Offset i) const {
+    const Offset s = (i << in.lane_bits) >> 5;
+    const int first_lane = static_cast<int>((i << in.lane_bits) & (slice_lanes - 1));
+    const Slice slice{static_cast<std::uint32_t>(starts[s]), slices[s].shape, slices[s].base,
+                      slices[s].scale};
+    if (first_lane == 0 && team.leads()) slices[s].start = slice.start;
 
-    for (const int lane : team.share(below(slice_lanes))) {
-      const bool real = in.row_of(s, lane) < in.rows;
-      const Index i = real ? static_cast<Index>(in.row_of(s, lane)) : 0;
-      const auto row = in.source.row(i);
-      Index e = lane & (in.row_lanes() - 1);
-      if constexpr (Source::square) {
-        if (real && e == 0) row_sums[i] = static_cast<float>(row.sum() * in.scale);
-      }
-      const auto next = [&] {
-        const Entry entry = real && e < row.length() ? row[e] : Entry{slice.base, 0};
-        e += in.row_lanes();
-        return entry;
-      };
-      for (int step = 0; step < slice.length(); ++step) {
-        const Entry a = next();
-        const Entry b = slice.wide() ? Entry{} : next();
-        const Rounded first(a.value * in.scale);
-        const Rounded second(b.value * in.scale);
-        words[slice.place(step, lane)] =
-            slice.wide() ? WordPair{static_cast<std::uint32_t>(a.column), first.bits}
-                         : WordPair{encode(slice, a.column, first), encode(slice, b.column, second)};
-        if (!tails.empty()) tails[slice.place(step, lane)] = {first.tail, second.tail};
-      }
+    const auto row = in.source.row(i < in.rows ? static_cast<Index>(i) : 0);
+    const Index length = i < in.rows ? row.length() : 0;
+    const auto entry = [&](Index e) { return e < length ? row[e] : Entry{slice.base, 0}; };
+    for (const Index pair : team.share(below(slice.length() << in.lane_bits))) {
+      const int step = pair >> in.lane_bits;
+      const int lane = pair & (in.row_lanes() - 1);
+      const Index e = slice.wide() ? pair : 2 * pair - lane;
+      const Entry a = entry(e);
+      const Entry b = entry(slice.wide() ? length : e + in.row_lanes());
+      const Rounded first(a.value * in.scale);
+      const Rounded second(b.value * in.scale);
+      const Offset place = slice.place(step, first_lane + lane);
+      words[place] = slice.wide() ? WordPair{static_cast<std::uint32_t>(a.column), first.bits}
+                                  : WordPair{encode(slice, a.column, first), encode(slice, b.column, second)};
+      if (!tails.empty()) tails[place] = {first.tail, second.tail};
+    }
+    if constexpr (Source::square) {
+      const double sum = row.sum(team);
+      if (i < in.rows && team.leads()) row_sums[i] = static_cast<float>(sum * in.scale);
     }
   }
 };
@@ -190,19 +190,22 @@ std::optional<Sliced> to_sliced(const Exec& exec, const Source& source, const Sh
   if (shape.rows == 0) return std::nullopt;
   const int lanes = lanes_a_row(exec, shape, Source::square);
   const SliceRows<Source> in{source, shape.rows, std::countr_zero(static_cast<unsigned>(lanes)),
-                             packing.scale};
+                             packing.scale, lanes_for(shape.rows, shape.entries * tune("T_READ", 1))};
   Sliced A{shape.rows, in.lane_bits, {exec, ceil_div(Offset{shape.rows} * lanes, slice_lanes)}};
   Buffer<Offset> starts(exec, A.slices.size() + 1);
+  SliceRows<Source> planning = in;
+  planning.readers = larger(in.readers, lanes);
   const Offset bytes_read = 12 * shape.entries + 8 * Offset{shape.rows};
   for_each_row(exec, {A.slices.size(), bytes_read, slice_lanes},
-               PlanSlice<Source>{in, A.slices.span(), starts.span().from(1)});
+               PlanSlice<Source>{planning, A.slices.span(), starts.span().from(1)});
   const Offset pairs = counts_to_offsets(exec, starts.span()) * slice_lanes;
   if (pairs > 2 * (shape.entries + shape.rows) && !packing.despite_padding) return std::nullopt;
 
   A.words = {exec, pairs};
   A.tails = {exec, packing.with_tails ? pairs : 0};
   A.row_sums = {exec, Source::square ? shape.rows : 0};
-  for_each_row(exec, {A.slices.size(), bytes_read + A.bytes() + A.tails.bytes(), slice_lanes},
+  for_each_row(exec,
+               {A.slices.size() * in.rows_a_slice(), bytes_read + A.bytes() + A.tails.bytes(), in.readers},
                FillSlice<Source>{in, starts.view(), A.slices.span(), A.words.span(), A.tails.span(),
                                  A.row_sums.span()});
   return A;

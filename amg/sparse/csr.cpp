@@ -14,7 +14,7 @@ struct RowNorm {
   template <class Team>
   CAIRN_HD void operator()(const Team& team, Index i) const {
     double norm = 0;
-    for (const Offset k : team.share(A.row(i))) norm += fabs(A.val[k]);
+    A.for_row(team, i, [&](Index, double a) { norm += fabs(a); });
     norm = team.sum(norm);
     if (team.leads()) norms[i] = norm;
   }

@@ -12,6 +12,60 @@ struct CsrView {
   Span<const double> val;
 
   CAIRN_HD Range<Offset> row(Index i) const { return {ptr[i], ptr[i + 1]}; }
+
+  // visit(column, value) for the team's share of row i. It may also be called with zero values, for
+  // columns that the row has.
+  template <class Team, class Visit>
+  CAIRN_HD void for_row(const Team& team, Index i, const Visit& visit, int skipped_a_lane = 0) const {
+    const Offset first = ptr[i];
+    const auto length = static_cast<Index>(ptr[i + 1] - first);
+    for (Index e = team.lane() + skipped_a_lane * team.size(); e < length;
+         e += loads_in_flight * team.size()) {
+      Index columns[loads_in_flight];
+      double values[loads_in_flight];
+      CAIRN_UNROLL
+      for (int u = 0; u < loads_in_flight; ++u) {
+        const Index next = e + u * team.size();
+        columns[u] = col[first + (next < length ? next : e)];
+        values[u] = next < length ? val[first + next] : 0;
+      }
+      CAIRN_UNROLL
+      for (int u = 0; u < loads_in_flight; ++u) visit(columns[u], values[u]);
+    }
+  }
+};
+
+// A team's share of a row that is read several times. A GPU keeps most rows whole in registers.
+template <class Team>
+class HeldRow {
+ public:
+  CAIRN_HD HeldRow(const Team& team, const CsrView& A, Index i) : team_(team), A_(A), i_(i) {
+    const Range<Offset> row = A.row(i);
+    CAIRN_UNROLL
+    for (int u = 0; u < held; ++u) {
+      const int e = team.lane() + u * team.size();
+      columns_[u] = e < row.size() ? A.col[row.first + e] : i;
+      values_[u] = e < row.size() ? A.val[row.first + e] : 0;
+    }
+    longer_ = row.size() > held * team.size();
+  }
+
+  // As CsrView::for_row, for a row with a diagonal entry.
+  template <class Visit>
+  CAIRN_HD void for_each(const Visit& visit) const {
+    CAIRN_UNROLL
+    for (int u = 0; u < held; ++u) visit(columns_[u], values_[u]);
+    if (longer_) A_.for_row(team_, i_, visit, held);
+  }
+
+ private:
+  static constexpr int held = 2 * loads_in_flight;
+  const Team& team_;
+  const CsrView& A_;
+  Index i_;
+  Index columns_[held];
+  double values_[held];
+  bool longer_;
 };
 
 // No column is twice in a row.

@@ -23,13 +23,14 @@ struct OffDiagonalRows {
 
     CAIRN_HD Index length() const { return static_cast<Index>(entries.size() - 1); }
     CAIRN_HD Entry operator[](Index e) const {
-      const Offset k = A.col[entries.first + e] == i ? entries.last - 1 : entries.first + e;
-      return {A.col[k], A.val[k]};
+      const Entry entry{A.col[entries.first + e], A.val[entries.first + e]};
+      return entry.column == i ? Entry{A.col[entries.last - 1], A.val[entries.last - 1]} : entry;
     }
-    CAIRN_HD double sum() const {
+    template <class Team>
+    CAIRN_HD double sum(const Team& team) const {
       double total = 0;
-      for (const Offset k : entries) total += A.val[k];
-      return total;
+      A.for_row(team, i, [&](Index, double a) { total += a; });
+      return team.sum(total);
     }
   };
   CAIRN_HD Row row(Index i) const { return {A, i, A.row(i)}; }
@@ -49,7 +50,7 @@ struct SlotRows {
   };
   CAIRN_HD Row row(Index i) const {
     Index used = 0;
-    P.for_row(i, [&](Index, double) { ++used; });
+    P.for_slots(i, [&](const Slot&, Offset) { ++used; });
     return {P, P.start(i), used};
   }
 };

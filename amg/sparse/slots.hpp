@@ -29,20 +29,28 @@ struct SlotsSpan {
     if (!exact.empty()) exact[k] = value;
   }
 
-  // visit(column, weight) for each entry of row i.
+  // visit(slot, its position) for each entry of row i.
   template <class Visit>
-  CAIRN_HD void for_row(Index i, const Visit& visit) const {
+  CAIRN_HD void for_slots(Index i, const Visit& visit) const {
     struct alignas(16) Four {
       Slot slot[4];
     };
-    for (Offset k = start(i); k < start(i + 1); k += 4) {
+    bool more = true;
+    for (Offset k = start(i); more && k < start(i + 1); k += 4) {
       const Four four = *reinterpret_cast<const Four*>(&slots[k]);
       CAIRN_UNROLL
       for (int s = 0; s < 4; ++s) {
-        if (four.slot[s].column == no_column) return;
-        visit(four.slot[s].column, exact.empty() ? four.slot[s].weight : exact[k + s]);
+        more = four.slot[s].column != no_column;
+        if (more) visit(four.slot[s], k + s);
       }
     }
+  }
+
+  // visit(column, weight) for each entry of row i.
+  template <class Visit>
+  CAIRN_HD void for_row(Index i, const Visit& visit) const {
+    for_slots(
+        i, [&](const Slot& slot, Offset k) { visit(slot.column, exact.empty() ? slot.weight : exact[k]); });
   }
 };
 using SlotsView = SlotsSpan<const Slot, const double>;

@@ -5,19 +5,21 @@
 #include "amg/core/launch.hpp"
 #include "amg/core/primitives.hpp"
 #include "amg/sparse/overflow.hpp"
+#include "amg/sparse/row_sources.hpp"
 #include "amg/sparse/table.hpp"
 
 namespace cairn {
 namespace {
 
-using Sums = Table<std::int64_t>;
+// Longer rows are sorted in their table, and shorter ones as they are put in order.
+constexpr Index longest_ranked = 256;
 
 // Entries of a row's intermediate table and of its result.
 struct Capacity {
   Index inner;
   Index result;
 
-  Offset bytes() const { return Sums::bytes_for(inner) + Sums::bytes_for(result); }
+  Offset bytes() const { return Table::bytes_for(inner) + Table::bytes_for(result); }
 };
 
 struct TermMagnitude {
@@ -43,18 +45,28 @@ struct TripleRow {
   Span<const double> magnitudes;
 
   template <class Team>
-  CAIRN_HD double operator()(const Team& team, Index row, Sums& inner, Sums& result) const {
+  CAIRN_HD double operator()(const Team& team, Index row, Table& inner, Table& result) const {
     const Range<Offset> terms = R.row(row);
     const double scale = fixed_point_scale(largest_weight * magnitudes[row], 63);
     team.sync();
 
     const int group = smaller(lanes_a_row, team.size());
     const int member = team.lane() & (group - 1);
-    for (const Offset k : Range<Offset>{terms.first + team.lane() / group, terms.last, team.size() / group}) {
+    const int shift = lowest_set_bit(group);
+    for (const Offset k :
+         Range<Offset>{terms.first + (team.lane() >> shift), terms.last, team.size() >> shift}) {
       const double weight = R.weight(k) * scale;
       const Range<Offset> entries = A.row(R.column(k));
-      for (const Offset e : Range<Offset>{entries.first + member, entries.last, group}) {
-        inner.add(team, A.col[e], static_cast<std::int64_t>(weight * A.val[e]));
+      const auto length = static_cast<Index>(entries.size());
+      // The next entry is loaded while this one is added.
+      const auto entry = [&](Index e) {
+        return e < length ? Entry{A.col[entries.first + e], A.val[entries.first + e]} : Entry{};
+      };
+      Entry next = entry(member);
+      for (Index e = member; e < length; e += group) {
+        const Entry now = next;
+        next = entry(e + group);
+        inner.add(team, now.column, static_cast<std::int64_t>(weight * now.value));
       }
     }
     team.sync();
@@ -65,7 +77,7 @@ struct TripleRow {
         result.add(team, column, static_cast<std::int64_t>(value * weight));
       });
     }
-    return 1 / scale;
+    return inverse_of_power(scale);
   }
 };
 
@@ -77,7 +89,7 @@ struct SummedRow {
   Span<const double> magnitudes;
 
   template <class Team>
-  CAIRN_HD double operator()(const Team& team, Index row, Sums& /*inner*/, Sums& result) const {
+  CAIRN_HD double operator()(const Team& team, Index row, Table& /*inner*/, Table& result) const {
     const double scale = fixed_point_scale(largest_weight * magnitudes[row], 62);
     const auto add = [&](const CsrView& from, Index i) {
       for (const Offset k : team.share(from.row(i))) {
@@ -89,7 +101,7 @@ struct SummedRow {
     for (const Offset k : Range<Offset>{source_ptr[row], source_ptr[row + 1]}) {
       add(extra, static_cast<Index>(sources[k]));
     }
-    return 1 / scale;
+    return inverse_of_power(scale);
   }
 };
 
@@ -115,8 +127,8 @@ struct BuildRow {
   template <class Team>
   CAIRN_HD void operator()(const Team& team, Offset i, std::byte* scratch) const {
     const Index row = counts.empty() ? attempt.row(i) : static_cast<Index>(scramble(i) % rows);
-    Sums inner(team, scratch, capacity.inner);
-    Sums result(team, scratch + Sums::bytes_for(capacity.inner), capacity.result);
+    Table inner(team, scratch, capacity.inner);
+    Table result(team, scratch + Table::bytes_for(capacity.inner), capacity.result);
     const double step = source(team, row, inner, result);
     team.sync();
     if (!counts.empty()) {
@@ -129,7 +141,7 @@ struct BuildRow {
     const Index length = result.count();
     Offset start = 0;
     if (team.leads()) start = atomic_add(heap.used[0], length);
-    result.sort(team);
+    if (length > longest_ranked) result.sort(team);
     start = team.max(start);
     if (team.leads()) {
       heap.start[row] = start;
@@ -151,10 +163,18 @@ struct PutInOrder {
 
   template <class Team>
   CAIRN_HD void operator()(const Team& team, Index i) const {
-    const Offset shift = heap.start[i] - ptr[i];
-    for (const Offset k : team.share(Range<Offset>{ptr[i], ptr[i + 1]})) {
-      col[k] = heap.col[k + shift];
-      val[k] = heap.val[k + shift];
+    const Offset first = ptr[i];
+    const auto length = static_cast<Index>(ptr[i + 1] - first);
+    const Span<const Index> columns = heap.col.from(heap.start[i]);
+    for (const Index e : team.share(below(length))) {
+      const Index column = columns[e];
+      Index rank = e;
+      if (length <= longest_ranked) {
+        rank = 0;
+        for (Index other = 0; other < length; ++other) rank += columns[other] < column ? 1 : 0;
+      }
+      col[first + rank] = column;
+      val[first + rank] = heap.val[heap.start[i] + e];
     }
   }
 };
@@ -181,7 +201,8 @@ Estimate estimate(const Exec& exec, const Source& source, Index rows, Capacity m
   };
   double mean = 0;
   for (const Capacity& row : sample) mean += row.result / double{samples};
-  return {{ample(&Capacity::inner), ample(&Capacity::result)},
+  return {{(Index)(ample(&Capacity::inner) * tune("T_CI", 1)),
+           (Index)(ample(&Capacity::result) * tune("T_CR", 1.5))},
           static_cast<Offset>(1.15 * mean * rows) + 100000};
 }
 
@@ -207,7 +228,7 @@ Csr build_rows(const Exec& exec, const Source& source, Index rows, Capacity most
                               attempt.capacity(first.result, most.result)};
       const double fill_the_gpu = 1e5 / static_cast<double>(attempt.count);
       const int lanes =
-          power_of_two(larger((capacity.inner + capacity.result) / tune("T_RAP", 12), fill_the_gpu), 4, 256);
+          power_of_two(larger((capacity.inner + capacity.result) / tune("T_RAP", 8), fill_the_gpu), 4, 256);
       for_each_row(exec, {attempt.count, bytes_read * attempt.count / rows, lanes}, capacity.bytes(),
                    BuildRow<Source>{source, capacity, attempt, heap, {}, rows});
     });
@@ -237,7 +258,7 @@ Buffer<double> term_magnitudes(const Exec& exec, const Transpose& R, Span<const 
 Product triple_product(const Exec& exec, const Transpose& R, const Csr& A, Span<const double> norms,
                        const Slots& P, Index columns, Index first_capacity) {
   Buffer<double> magnitudes = term_magnitudes(exec, R, norms, P);
-  const int lanes_a_row = power_of_two(static_cast<double>(A.entries()) / (A.rows + 1) / tune("T_GROUP", 4));
+  const int lanes_a_row = power_of_two(static_cast<double>(A.entries()) / (A.rows + 1) / tune("T_GROUP", 12));
   const TripleRow source{{R, P}, A.view(), lanes_a_row, magnitudes.view()};
   const Offset bytes = A.bytes() + P.bytes() + 4 * R.entries;
   return {build_rows(exec, source, R.rows, {A.columns, columns}, bytes, first_capacity),

@@ -36,7 +36,7 @@ struct CsrProduct {
     const auto i = static_cast<Index>(list[v]);
     const auto loaded = epilogue.load(i);
     double product = 0;
-    for (const Offset k : team.share(A.row(i))) product += A.val[k] * x[A.col[k]];
+    A.for_row(team, i, [&](Index j, double a) { product += a * x[j]; });
     product = team.sum(product);
     if (team.leads()) call(epilogue, sum, i, loaded, static_cast<T>(scale * product));
   }
@@ -49,6 +49,17 @@ struct SlicedProduct {
   RowList list;
   Span<const float> x;
   Epilogue epilogue;
+  int ahead;
+
+  // Asks the L2 cache for words that a later warp will read, a 128-byte line a lane.
+  CAIRN_HD void prefetch([[maybe_unused]] const Slice& slice, [[maybe_unused]] int lane) const {
+#ifdef __CUDA_ARCH__
+    const Offset place = slice.place(0, 16 * lane);
+    if (slice.length() > ahead || lane >= 2 * slice.length()) return;
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(A.words.data + place));
+    if (WithTails && lane % 2 == 0) asm volatile("prefetch.global.L2 [%0];" ::"l"(A.tails.data + place));
+#endif
+  }
 
   // Loads the words of N steps before any x, so that they are all in flight together.
   template <int N>
@@ -72,6 +83,7 @@ struct SlicedProduct {
   }
 
   CAIRN_HD float lane_total(const Slice& slice, int lane, float own) const {
+    prefetch(slice, lane);
     float total = 0;
     if (slice.wide()) {
       for (int step = 0; step < slice.length(); ++step) {
@@ -140,7 +152,8 @@ SumOf<Epilogue> multiply_slices_on_host(const SlicedView& A, const RowList& list
 
 // Calls the epilogue with (A x)_i for each row of one part. `WithTails` asks for full fp32 values.
 template <bool WithTails = false, class T, class Epilogue>
-SumOf<Epilogue> multiply(const Operator& A, Part part, Span<const T> x, const Epilogue& epilogue) {
+SumOf<Epilogue> multiply(const Operator& A, Part part, Span<const T> x, const Epilogue& epilogue,
+                         const std::function<void()>* meanwhile = nullptr) {
   const Exec& exec = *A.exec;
   const Span<const Index> blocks = part == Part::inner ? A.inner_blocks.view() : A.border_blocks.view();
   const Offset count = A.split || part == Part::inner ? blocks.size * block_rows : A.shape.rows;
@@ -158,16 +171,18 @@ SumOf<Epilogue> multiply(const Operator& A, Part part, Span<const T> x, const Ep
     }
   } else if (A.sliced) {
     const Sliced& S = *A.sliced;
-    const Work work{count, bytes(S.bytes() + (WithTails ? S.tails.bytes() : 0)), 1 << S.lane_bits};
+    const Work work{count, bytes(S.bytes() + (WithTails ? S.tails.bytes() : 0)), 1 << S.lane_bits, meanwhile};
     if (exec.on_host()) {
       exec.ledger().book_kernel(work.bytes);
       return multiply_slices_on_host(S.view(), list, ceil_div(count, slice_lanes), WithTails, x.data,
                                      epilogue);
     }
-    const SlicedProduct<WithTails, Epilogue> kernel{S.view(), list, x, epilogue};
+    const SlicedProduct<WithTails, Epilogue> kernel{
+        S.view(), list, x, epilogue, (int)(reduces<Epilogue> ? tune("T_PFR", 4) : tune("T_PF", 16))};
     return work.lanes == 1 ? for_each_row<true>(exec, work, kernel) : for_each_row(exec, work, kernel);
   }
-  return for_each_row(exec, {count, bytes(A.csr->bytes()), lanes_for(A.shape.rows, A.shape.entries)},
+  return for_each_row(exec,
+                      {count, bytes(A.csr->bytes()), lanes_for(A.shape.rows, A.shape.entries), meanwhile},
                       CsrProduct<T, Epilogue>{A.csr->view(), A.scale, list, x, epilogue});
 }
 

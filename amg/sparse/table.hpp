@@ -17,16 +17,20 @@ CAIRN_HD double fixed_point_scale(double bound, int bits) {
   return bits_as<double>(static_cast<std::uint64_t>(smaller(2045 + bits - exponent, 2045)) << 52);
 }
 
-template <class Value>
+CAIRN_HD double inverse_of_power(double power_of_two) {
+  return bits_as<double>((std::uint64_t{2046} << 52) - bits_as<std::uint64_t>(power_of_two));
+}
+
 class Table {
-  using Word = std::make_unsigned_t<Value>;  // Partial sums may wrap.
+  using Value = std::int64_t;
+  using Word = std::uint64_t;  // Partial sums may wrap.
   static constexpr Index unused = -1;
 
  public:
   CAIRN_HD static Index size_for(Index capacity) { return (capacity + capacity / 3 + 2) & ~1; }
   CAIRN_HD static Offset bytes_for(Index capacity) {
     return Offset{size_for(capacity)} * Offset{sizeof(Value) + sizeof(Index)} +
-           Offset{(capacity + 2) & ~1} * Offset{sizeof(Index)};
+           Offset{(capacity + 3) & ~1} * Offset{sizeof(Index)};
   }
 
   // The team must sync before adding.
@@ -35,48 +39,59 @@ class Table {
       : size_(size_for(capacity)),
         capacity_(capacity),
         values_(reinterpret_cast<Word*>(scratch)),
-        keys_(reinterpret_cast<Index*>(values_ + size_)),
+        keys_(reinterpret_cast<Index*>(values_ + size_) + 1),
         places_(keys_ + size_) {
     for (const Index place : team.share(below(size_))) {
       keys_[place] = unused;
       values_[place] = 0;
     }
-    if (team.leads()) places_[capacity_] = 0;
+    if (!team.leads()) return;
+    keys_[-1] = unused;
+    places_[capacity_] = 0;
   }
 
   template <class Team>
   CAIRN_HD void add(const Team& team, Index column, Value value) {
     if (full_) return;
     Index place = home(column);
-    for (Index probes = 0;; ++probes) {
-      const Index found = team.replace(keys_[place], unused, column);
-      if (found == column) break;
-      if (found == unused) {
-        const Index position = team.add(places_[capacity_], 1);
-        full_ = position >= capacity_;
-        if (!full_) places_[position] = place;
-        break;
+    bool added = false;
+    // Walks down to the column or to an unused key. The one before the table ends every walk.
+    const auto settle = [&] {
+      Index found = keys_[place];
+      while (found != column && found != unused) found = keys_[--place];
+      if (found == column) return true;
+      if (place < 0) {
+        place = size_ - 1;
+        return false;
       }
-      if (probes == size_) {
-        full_ = true;
-        return;
-      }
-      place = place + 1 == size_ ? 0 : place + 1;
+      found = team.replace(keys_[place], unused, column);
+      added = found == unused;
+      return added || found == column;
+    };
+    // A loop round an atomic lets a warp's lanes drift apart, so the usual cases come before it.
+    bool settled = settle();
+    if (!settled) settled = settle();
+    for (int wraps = 0; !settled && wraps < 3; settled = settle()) wraps += place == size_ - 1 ? 1 : 0;
+    full_ = !settled;
+    if (added) {
+      const Index position = team.add(places_[capacity_], 1);
+      full_ = position >= capacity_;
+      if (!full_) places_[position] = place;
     }
-    accumulate(team, values_[place], static_cast<Word>(value));
+    accumulate(team, place, static_cast<Word>(value));
   }
 
   // What follows needs a sync after the last add. Entries are in no fixed order.
   CAIRN_HD Index count() const { return places_[capacity_]; }
   CAIRN_HD bool overflowed() const { return count() > capacity_; }
   CAIRN_HD Index column(Index entry) const { return keys_[places_[entry]]; }
-  CAIRN_HD Value value(Index entry) const { return static_cast<Value>(values_[places_[entry]]); }
-
-  // Needs a table that has not overflowed.
-  CAIRN_HD bool contains(Index column) const {
-    Index place = home(column);
-    while (keys_[place] != unused && keys_[place] != column) place = place + 1 == size_ ? 0 : place + 1;
-    return keys_[place] == column;
+  CAIRN_HD Value value(Index entry) const {
+#ifdef __CUDA_ARCH__
+    const auto* halves = reinterpret_cast<const std::uint32_t*>(values_) + places_[entry];
+    return static_cast<Value>(Word{halves[size_]} << 32 | halves[0]);
+#else
+    return static_cast<Value>(values_[places_[entry]]);
+#endif
   }
 
   // Orders the entries by column, with a bitonic network whose comparisons all ascend.
@@ -112,19 +127,17 @@ class Table {
     return static_cast<Index>((std::uint64_t{hash} * static_cast<std::uint32_t>(size_)) >> 32);
   }
 
+  // Shared memory has a native atomic add only for 32 bits, so a GPU keeps two arrays of halves.
   template <class Team>
-  CAIRN_HD static void accumulate(const Team& team, Word& total, Word amount) {
+  CAIRN_HD void accumulate(const Team& team, Index place, Word amount) {
 #ifdef __CUDA_ARCH__
-    if constexpr (sizeof(Word) == 8) {  // Shared memory has a native atomic add only for 32 bits.
-      auto* halves = reinterpret_cast<std::uint32_t*>(&total);
-      const auto low = static_cast<std::uint32_t>(amount);
-      const bool carry = team.add(halves[0], low) + low < low;
-      team.add(halves[1], static_cast<std::uint32_t>(amount >> 32) + (carry ? 1 : 0));
-    } else
+    auto* halves = reinterpret_cast<std::uint32_t*>(values_) + place;
+    const auto low = static_cast<std::uint32_t>(amount);
+    const bool carry = team.add(halves[0], low) + low < low;
+    team.add(halves[size_], static_cast<std::uint32_t>(amount >> 32) + (carry ? 1 : 0));
+#else
+    team.add(values_[place], amount);
 #endif
-    {
-      team.add(total, amount);
-    }
   }
 
   Index size_;

@@ -118,7 +118,7 @@ double Contest::ratio(const Measurement& variant) const {
   return variant.result().converged ? least / variant.result().seconds() : 0;
 }
 
-Contest hold_contest(const Venue& venue, const Plan& plan, Contest contest, const LinearSystem& system,
+Contest hold_contest(const Venue& venue, const BenchPlan& plan, Contest contest, const LinearSystem& system,
                      const std::function<void(const Contest&, const Measurement&)>& report) {
   contest.rows = system.A.global_rows;
   contest.nonzeros = venue.world().sum(system.A.entries());

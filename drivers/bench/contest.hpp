@@ -15,7 +15,7 @@ struct Variant {
 // `base` with changes written as NAME=VALUE,NAME=VALUE. Throws Error.
 Variant parse_variant(const Options& base, const std::string& changes);
 
-struct Plan {
+struct BenchPlan {
   std::vector<Variant> variants;  // The first also serves `stages` and `update`.
   std::vector<Peer> peers;
   Rules rules;
@@ -49,7 +49,7 @@ struct Contest {
 };
 
 // Collective. `report` is called as each solver finishes.
-Contest hold_contest(const Venue& venue, const Plan& plan, Contest contest, const LinearSystem& system,
+Contest hold_contest(const Venue& venue, const BenchPlan& plan, Contest contest, const LinearSystem& system,
                      const std::function<void(const Contest&, const Measurement&)>& report);
 
 // Of a variant's ratios; 0 if a contest has none.

@@ -136,14 +136,15 @@ std::vector<Fixture> choose_fixtures(const Venue& venue, const BenchArguments& g
   return fixtures;
 }
 
-Plan make_plan(const BenchArguments& given, const Options& options, std::vector<Peer> peers) {
+BenchPlan make_plan(const BenchArguments& given, const Options& options, std::vector<Peer> peers) {
   require(given.repeats >= 1, "--repeats must be at least 1");
   const auto values = options.values();
-  Plan plan{.variants = {{"cairn", options}},
-            .peers = std::move(peers),
-            .rules = {{std::stod(values.at("tol")), std::stoi(values.at("max-iterations"))}, given.repeats},
-            .stages = given.stages,
-            .update = given.update};
+  BenchPlan plan{
+      .variants = {{"cairn", options}},
+      .peers = std::move(peers),
+      .rules = {{std::stod(values.at("tol")), std::stoi(values.at("max-iterations"))}, given.repeats},
+      .stages = given.stages,
+      .update = given.update};
   for (const std::string& changes : given.variants) plan.variants.push_back(parse_variant(options, changes));
   return plan;
 }
@@ -171,7 +172,7 @@ int run_bench(const Comm& world, const BenchArguments& given) {
   Console console(world);
   const Venue venue(world, choose_gpu(world, options));
   std::string peer_notes;
-  Plan plan = make_plan(given, options, choose_peers(venue, split_at_commas(given.peers), peer_notes));
+  BenchPlan plan = make_plan(given, options, choose_peers(venue, split_at_commas(given.peers), peer_notes));
   const std::vector<Fixture> fixtures = choose_fixtures(venue, given, options);
 
   console.print(fmt::format("cairn  {} on {}; the median of {} after a first run\n{}", build_info().version,

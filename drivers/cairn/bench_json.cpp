@@ -64,7 +64,7 @@ Json contest_json(const Contest& contest) {
 
 }  // namespace
 
-Json bench_json(const Venue& venue, const Plan& plan, const std::vector<Contest>& contests,
+Json bench_json(const Venue& venue, const BenchPlan& plan, const std::vector<Contest>& contests,
                 double copy_rate) {
   Json json = json_header("bench");
   json.update({{"device", venue.on_gpu() ? "gpu" : "cpu"},

@@ -1,7 +1,7 @@
 // The classical coarseners against naive ones, and against what the papers promise of them.
 #include "tests/classical/naive_coarsening.hpp"
 
-namespace cairn::classical {
+namespace cairn::tests {
 namespace {
 
 constexpr double theta = 0.25;
@@ -78,4 +78,4 @@ TEST(Coarsening, CljpTakesOverFromASlowRugeStuebenPass) {
 }
 
 }  // namespace
-}  // namespace cairn::classical
+}  // namespace cairn::tests

@@ -2,9 +2,9 @@
 #include <cmath>
 
 #include "relax/smoother.hpp"
-#include "tests/classical/fixture.hpp"
+#include "tests/support/backends.hpp"
 
-namespace cairn::classical {
+namespace cairn::tests {
 namespace {
 
 using Vector = std::vector<double>;
@@ -85,4 +85,4 @@ TEST_P(GaussSeidel, RelaxesInRowOrderWithGhostsFrozen) {
 }
 
 }  // namespace
-}  // namespace cairn::classical
+}  // namespace cairn::tests

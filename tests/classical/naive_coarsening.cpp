@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace cairn::classical::naive {
+namespace cairn::tests::naive {
 namespace {
 
 Range<int> all(const Graph& S) { return below(static_cast<int>(S.size())); }
@@ -168,4 +168,4 @@ Points coarsen_twice(Coarsening method, const Graph& S, const Owners& owners) {
   return kept;
 }
 
-}  // namespace cairn::classical::naive
+}  // namespace cairn::tests::naive

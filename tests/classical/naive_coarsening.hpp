@@ -4,9 +4,9 @@
 #include <set>
 
 #include "coarsen/coarsen.hpp"
-#include "tests/classical/fixture.hpp"
+#include "tests/support/backends.hpp"
 
-namespace cairn::classical::naive {
+namespace cairn::tests::naive {
 
 using Points = std::set<int>;
 using Graph = std::vector<Points>;  // What each point depends on.
@@ -18,4 +18,4 @@ bool meet(const Points& a, const Points& b, const Points& among);
 Points coarsen(Coarsening method, const Graph& S, const Owners& owners);
 Points coarsen_twice(Coarsening method, const Graph& S, const Owners& owners);
 
-}  // namespace cairn::classical::naive
+}  // namespace cairn::tests::naive

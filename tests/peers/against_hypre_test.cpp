@@ -23,7 +23,7 @@ void compare(const std::string& changes, const BoomerSetting& setting) {
   const Comm world(MPI_COMM_WORLD);
   const Venue venue(world, false);
   const Options options = with_changes({}, common + changes);
-  const Plan plan{
+  const BenchPlan plan{
       .variants = {{"cairn", options}},
       .peers = {{.name = "hypre",
                  .load = [&](const ResidentSystem& system) { return load_hypre(system, {setting}); }}},

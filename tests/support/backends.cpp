@@ -1,11 +1,11 @@
-#include "tests/classical/fixture.hpp"
+#include "tests/support/backends.hpp"
 
 #include <random>
 
 #include "amg/core/gpu.hpp"
 #include "amg/dist/assemble.hpp"
 
-namespace cairn::classical {
+namespace cairn::tests {
 
 Rows grid_laplacian(int nx, int ny, int nz) {
   Rows A(std::size_t{1} * nx * ny * nz);
@@ -75,4 +75,4 @@ std::string backend_name(const testing::TestParamInfo<Backend>& info) {
   return info.param == Backend::host ? "host" : (info.param == Backend::cuda ? "cuda" : "checking");
 }
 
-}  // namespace cairn::classical
+}  // namespace cairn::tests

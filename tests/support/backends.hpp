@@ -7,7 +7,7 @@
 
 #include "amg/dist/dist_matrix.hpp"
 
-namespace cairn::classical {
+namespace cairn::tests {
 
 using Rows = std::vector<std::map<int, double>>;
 using Owners = std::vector<int>;  // Each row's rank.
@@ -41,4 +41,4 @@ class OnEachBackend : public testing::TestWithParam<Backend> {
 inline const auto all_backends = testing::Values(Backend::host, Backend::checking, Backend::cuda);
 std::string backend_name(const testing::TestParamInfo<Backend>& info);
 
-}  // namespace cairn::classical
+}  // namespace cairn::tests

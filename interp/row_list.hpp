@@ -1,0 +1,91 @@
+// The weights of one row of P while they are summed. One lane owns the list and adds in a fixed order.
+#pragma once
+
+#include <cmath>
+
+#include "amg/sparse/slots.hpp"
+
+namespace cairn {
+
+// With N > 0 the list holds N entries, and every index is a constant once the loops are unrolled, so
+// that a GPU keeps it in registers. With N = 0 it is in memory and of any length.
+template <int N>
+class RowList {
+ public:
+  static constexpr int chunk = 4;  // Entries between tests for the end of the list.
+  static_assert(N % chunk == 0);
+
+  // `capacity` is a multiple of `chunk`.
+  CAIRN_HD RowList(Slot* memory, int capacity) : memory_(memory), capacity_(N > 0 ? N : capacity) {
+    CAIRN_UNROLL
+    for (int s = 0; s < size(); ++s) at(s) = {no_column, 0};
+  }
+
+  CAIRN_HD bool overflowed() const { return overflowed_; }
+
+  CAIRN_HD void add(Index column, float weight) {
+    bool pending = true;
+    CAIRN_UNROLL
+    for (int first = 0; first < size(); first += chunk) {
+      if (!pending) break;
+      CAIRN_UNROLL
+      for (int s = first; s < first + chunk; ++s) {
+        const bool here = pending & ((at(s).column == column) | (at(s).column == no_column));
+        at(s).column = here ? column : at(s).column;
+        at(s).weight += here ? weight : 0;
+        pending &= !here;
+      }
+    }
+    overflowed_ |= pending;
+  }
+
+  CAIRN_HD bool contains(Index column) {
+    bool found = false;
+    for_entries([&](const Slot& entry) { found |= entry.column == column; });
+    return found;
+  }
+
+  // Puts a hash in each weight's last bits, so that equal weights favour no direction.
+  CAIRN_HD void break_ties(std::uint32_t salt) {
+    for_entries([&](Slot& entry) {
+      const std::uint32_t hash = ((static_cast<std::uint32_t>(entry.column) ^ salt) * 0x9E3779B1U) >> 26;
+      if (entry.weight != 0)
+        entry.weight = bits_as<float>((bits_as<std::uint32_t>(entry.weight) & ~tie_bits) | hash);
+    });
+  }
+
+  // Removes the entry of column `taken` and returns the largest that is left, or a zero weight.
+  CAIRN_HD Slot largest_after(Index taken) {
+    Slot best{no_column, 0};
+    for_entries([&](Slot& entry) {
+      entry.weight = entry.column == taken ? 0 : entry.weight;
+      const bool better = fabsf(entry.weight) > fabsf(best.weight);
+      best = {better ? entry.column : best.column, better ? entry.weight : best.weight};
+    });
+    return {best.column, bits_as<float>(bits_as<std::uint32_t>(best.weight) & ~tie_bits)};
+  }
+
+ private:
+  static constexpr std::uint32_t tie_bits = 63;
+
+  CAIRN_HD int size() const { return N > 0 ? N : capacity_; }
+  CAIRN_HD Slot& at(int s) { return N > 0 ? registers_[s] : memory_[s]; }
+
+  // May also visit a few unused entries.
+  template <class Visit>
+  CAIRN_HD void for_entries(const Visit& visit) {
+    CAIRN_UNROLL
+    for (int first = 0; first < size(); first += chunk) {
+      if (at(first).column == no_column) break;
+      CAIRN_UNROLL
+      for (int s = first; s < first + chunk; ++s) visit(at(s));
+    }
+  }
+
+  Slot registers_[N > 0 ? N : 1];
+  Slot* memory_;
+  int capacity_;
+  bool overflowed_ = false;
+};
+
+}  // namespace cairn
