@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
+#include <numeric>
 
 #include "amg/solver/hierarchy.hpp"
 
@@ -31,8 +33,36 @@ Extents merged(Extents owners, double factor) {
   return owners;
 }
 
-LevelOutline finest_level(const ProblemSpec& spec, int ranks) {
-  const Grid grid = spec.grid.on(ranks);
+// The first of each run, as Partition::onto chooses them.
+std::vector<int> leaders_of(const std::vector<int>& owners, Offset runs) {
+  std::vector<int> leaders(runs);
+  for (Offset run = 0; run < runs; ++run)
+    leaders[run] = owners[ceil_div<Offset>(run * std::ssize(owners), runs)];
+  return leaders;
+}
+
+Extents most_neighbours(const std::vector<int>& owners, const Triple& ranks) {
+  const auto around = [](const Extents& n) { return (n[0] + 1) * (n[1] + 1) * (n[2] + 1); };
+  Extents most{};
+  for (Global rank : owners) {
+    Extents own{};
+    for (int axis = 0; axis < 3; rank /= ranks[axis++]) {
+      own[axis] = (rank % ranks[axis] > 0 ? 1 : 0) + (rank % ranks[axis] + 1 < ranks[axis] ? 1 : 0);
+    }
+    if (around(own) > around(most)) most = own;
+  }
+  return most;
+}
+
+// Rows near the boundary are short, and a large level has fewer of them. This is how much longer its
+// mean row is than the sample's: each axis cuts 3 r / (8 side) off the mean ball.
+double lengthening(const LevelStatistics& like, double rows) {
+  const double radius = row_radius(1.0 * like.nonzeros / like.rows);
+  const auto left = [&](double count) { return std::max(1 - 3 * radius / (8 * std::cbrt(count)), 0.5); };
+  return std::pow(left(rows) / left(1.0 * like.rows), 3);
+}
+
+LevelOutline finest_level(const Grid& grid) {
   LevelOutline level{.rows = 1};
   for (int axis = 0; axis < 3; ++axis) {
     level.points[axis] = static_cast<double>(grid.points()[axis]);
@@ -42,9 +72,12 @@ LevelOutline finest_level(const ProblemSpec& spec, int ranks) {
   return level;
 }
 
+// Longer rows also leave fewer coarse points.
 LevelOutline coarser(LevelOutline level, const Sample& sample, const Config& config) {
-  const double kept = 1.0 * sample.levels[level.like + 1].rows / sample.levels[level.like].rows;
-  level.rows = std::floor(level.rows * kept);
+  const LevelStatistics& like = sample.levels[level.like];
+  const double kept = std::min(
+      1.0 * sample.levels[level.like + 1].rows / like.rows / std::sqrt(lengthening(like, level.rows)), 0.95);
+  level.rows = std::max(std::floor(level.rows * kept), 1.0);
   for (double& along_axis : level.points) along_axis *= std::cbrt(kept);
   const int before = static_cast<int>(std::lround(level.owner_count()));
   const int after = owners_wanted(config, static_cast<Global>(level.rows), before, level.on_host);
@@ -54,20 +87,28 @@ LevelOutline coarser(LevelOutline level, const Sample& sample, const Config& con
 
 }  // namespace
 
+double row_radius(double entries_a_row) { return std::cbrt(3 * entries_a_row / (4 * std::numbers::pi)); }
+
 double visits_to(int depth, const Config& config) {
   return config.cycle == CycleShape::w ? std::exp2(depth) : config.cycle == CycleShape::f ? depth + 1 : 1;
 }
 
 Outline outline_of(const ProblemSpec& spec, int ranks, const Sample& sample, const Config& config, bool gpu) {
   const int last = static_cast<int>(sample.levels.size()) - 1;
+  const Grid grid = spec.grid.on(ranks);
+  std::vector<int> owners(ranks);
+  std::iota(owners.begin(), owners.end(), 0);
   Outline levels;
-  for (LevelOutline level = finest_level(spec, ranks);; level = coarser(level, sample, config)) {
+  for (LevelOutline level = finest_level(grid);; level = coarser(level, sample, config)) {
     const int depth = static_cast<int>(levels.size());
     level.like = most_alike(sample, config, depth, level.rows);
     const LevelStatistics& like = sample.levels[level.like];
     const double rows_a_rank = level.rows / level.owner_count();
-    level.entries = level.rows * like.nonzeros / like.rows;
-    level.scale = rows_a_rank / like.rows;
+    level.entries = level.rows * like.nonzeros / like.rows * lengthening(like, level.rows);
+    level.scale = footprint(level.rows, level.entries) / level.owner_count() /
+                  footprint(1.0 * like.rows, 1.0 * like.nonzeros);
+    owners = leaders_of(owners, std::llround(level.owner_count()));
+    level.neighbours = most_neighbours(owners, grid.ranks());
     level.on_host = !gpu || Plan{config}.place(depth, static_cast<Global>(rows_a_rank)) == Place::host;
     levels.push_back(level);
     if (level.like == last) return levels;

@@ -16,11 +16,19 @@ struct LevelOutline {
   Extents points{};  // Along each axis, were the rows a grid.
   Extents owners{};  // Along each axis. After agglomeration they need not be whole numbers.
   bool on_host = false;
+  // Of the owner with the most neighbours in the grid of all ranks: how many it has along each axis.
+  Extents neighbours{};
 
   double owner_count() const { return owners[0] * owners[1] * owners[2]; }
 };
 
 using Outline = std::vector<LevelOutline>;
+
+// Work and memory grow in proportion to this.
+inline double footprint(double rows, double entries) { return entries + 6 * rows; }
+
+// A coarse row's entries fill a ball of this radius, in the level's mean spacing of points.
+double row_radius(double entries_a_row);
 
 // By one cycle.
 double visits_to(int depth, const Config& config);

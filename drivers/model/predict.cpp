@@ -47,10 +47,7 @@ double slope(const std::vector<std::pair<double, double>>& points) {
   return xy / xx;
 }
 
-// Memory grows in proportion to this.
-double footprint(double rows, double entries) { return entries + 6 * rows; }
-
-double footprint(const Sample& sample) {
+double total_footprint(const Sample& sample) {
   double total = 0;
   for (const LevelStatistics& level : sample.levels)
     total += footprint(1.0 * level.rows, 1.0 * level.nonzeros);
@@ -103,10 +100,10 @@ double Predictor::peak_bytes(const Outline& levels) const {
   for (const LevelOutline& level : levels)
     total += footprint(level.rows, level.entries) / level.owner_count();
   const Sample& near = nearest_sample(levels[0].rows / levels[0].owner_count());
-  if (total <= footprint(near)) return near.peak_bytes * total / footprint(near);
+  if (total <= total_footprint(near)) return near.peak_bytes * total / total_footprint(near);
   std::vector<std::pair<double, double>> points;
-  for (const Sample& sample : samples_) points.emplace_back(footprint(sample), sample.peak_bytes);
-  return near.peak_bytes + slope(points) * (total - footprint(near));
+  for (const Sample& sample : samples_) points.emplace_back(total_footprint(sample), sample.peak_bytes);
+  return near.peak_bytes + slope(points) * (total - total_footprint(near));
 }
 
 // The fit is of the machine's main space. A GPU machine's levels on the host get the host's roofline.
@@ -151,9 +148,8 @@ void Predictor::add_messages(Prediction& prediction) const {
     const double entries = level.entries / level.owner_count();
     const double product = sent.value_bytes * entries / machine_.main_space().bandwidth();
     iteration = iteration + send(sent.matrix, sent.value_bytes, product) * sent.products +
-                send(sent.transfer, sent.value_bytes, 0) * sent.transfers;
-    prediction.messages_per_cycle += sent.messages();
-    prediction.message_bytes_per_cycle += sent.bytes();
+                (send(sent.restriction, sent.value_bytes, 0) + send(sent.prolongation, sent.value_bytes, 0)) *
+                    sent.visits;
 
     const double row_bytes = 16 * level.entries / level.rows;
     TimeByLimit setup = send(sent.matrix, 8, 0) * setup_exchanges + send(sent.matrix, row_bytes, 0);
@@ -166,6 +162,9 @@ void Predictor::add_messages(Prediction& prediction) const {
     prediction.setup = prediction.setup + setup;
   }
   prediction.solve = prediction.solve + iteration * prediction.iterations;
+  const HaloSize busiest = busiest_in_a_cycle(levels, traffic);
+  prediction.messages_per_cycle = busiest.messages;
+  prediction.message_bytes_per_cycle = busiest.points * traffic[0].value_bytes;
 }
 
 Prediction Predictor::predict(const GridSpec& grid, int ranks) const {

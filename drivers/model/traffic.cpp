@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <numbers>
 
 namespace cairn::model {
 namespace {
@@ -24,9 +23,6 @@ Reach stencil_reach(double entries_a_row) {
   return {1, {1, part(7, 12), std::round(part(19, 8))}, true};
 }
 
-// A coarse row covers a ball.
-Reach coarse_reach(double entries_a_row) { return {std::cbrt(3 * entries_a_row / (4 * std::numbers::pi))}; }
-
 // For a rank with as many neighbours as the grid of owners allows.
 HaloSize halo_of(const Extents& points, const Extents& owners, const Reach& reach) {
   HaloSize halo;
@@ -45,18 +41,30 @@ HaloSize halo_of(const Extents& points, const Extents& owners, const Reach& reac
   return halo;
 }
 
-// The mean of a prolongation and a restriction. Where the coarse level moves onto fewer ranks, a new
-// owner sends its rows back to all that it took them from, and to their neighbours.
-HaloSize transfer_of(const LevelOutline& fine, const LevelOutline& coarse) {
+// Where the coarse level moves onto fewer ranks, all send their rows to the new owners near them, and
+// those send them back.
+void add_transfers(const LevelOutline& fine, const LevelOutline& coarse, LevelTraffic& traffic) {
   const HaloSize ring = halo_of(coarse.points, fine.owners, {});
+  traffic.restriction = traffic.prolongation = ring;
   const double merged = fine.owner_count() / coarse.owner_count();
-  if (merged < 1.001) return ring;
-  double receivers = 1;
-  for (int axis = 0; axis < 3; ++axis)
-    receivers *= std::min(fine.owners[axis], fine.owners[axis] / coarse.owners[axis] + 2);
-  const double handed_back = (merged - 1) * (coarse.rows / fine.owner_count() + ring.points);
-  const HaloSize among_owners = halo_of(coarse.points, coarse.owners, {});
-  return {(receivers - 1 + among_owners.messages) / 2, handed_back / 2 + ring.points};
+  if (merged < 1.001) return;
+  const double points = coarse.rows / fine.owner_count() + ring.points;
+  double near_owners = 1;
+  double served = 1;
+  for (int axis = 0; axis < 3; ++axis) {
+    const double run = fine.owners[axis] / coarse.owners[axis];
+    near_owners *= std::min(coarse.owners[axis], 1 + 2 / run);
+    served *= std::min(fine.owners[axis], run + 2);
+  }
+  traffic.restriction = {near_owners, points};
+  traffic.prolongation = {served - 1, (merged - 1) * points};
+}
+
+// What a rank with these neighbours sends, in messages and in points, against one with the most.
+HaloSize part_sent(const Extents& neighbours, const Extents& most) {
+  const auto around = [](const Extents& n) { return (n[0] + 1) * (n[1] + 1) * (n[2] + 1) - 1; };
+  const auto faces = [](const Extents& n) { return n[0] + n[1] + n[2]; };
+  return {around(neighbours) / around(most), faces(neighbours) / faces(most)};
 }
 
 }  // namespace
@@ -73,15 +81,35 @@ std::vector<LevelTraffic> traffic_of(const Outline& levels, const Config& config
     const bool last = depth + 1 == std::ssize(levels);
     const double entries_a_row = level.entries / level.rows;
     const double visits = last ? 0 : visits_to(depth, config);
-    traffic.push_back(
-        {.matrix = halo_of(level.points, level.owners,
-                           depth == 0 ? stencil_reach(entries_a_row) : coarse_reach(entries_a_row)),
-         .transfer = last ? HaloSize() : transfer_of(level, levels[depth + 1]),
-         .products = visits * products_a_visit + (depth == 0 ? 1 : 0),
-         .transfers = 2 * visits,
-         .value_bytes = value_bytes});
+    const Reach reach = depth == 0 ? stencil_reach(entries_a_row) : Reach{row_radius(entries_a_row)};
+    traffic.push_back({.matrix = halo_of(level.points, level.owners, reach),
+                       .products = visits * products_a_visit + (depth == 0 ? 1 : 0),
+                       .visits = visits,
+                       .value_bytes = value_bytes});
+    if (!last) add_transfers(level, levels[depth + 1], traffic.back());
   }
   return traffic;
+}
+
+// Tries, for each level, the rank with the most neighbours that owns rows down to there.
+HaloSize busiest_in_a_cycle(const Outline& levels, const std::vector<LevelTraffic>& traffic) {
+  HaloSize most;
+  for (std::size_t deepest = 0; deepest < levels.size(); ++deepest) {
+    const HaloSize part = part_sent(levels[deepest].neighbours, levels[0].neighbours);
+    HaloSize sum;
+    const auto add = [&](const HaloSize& halo, double times, const LevelOutline& senders) {
+      const bool on_all_ranks = senders.owners == levels[0].owners;
+      sum.messages += times * halo.messages * (on_all_ranks ? part.messages : 1);
+      sum.points += times * halo.points * (on_all_ranks ? part.points : 1);
+    };
+    for (std::size_t depth = 0; depth <= deepest; ++depth) {
+      add(traffic[depth].matrix, traffic[depth].products, levels[depth]);
+      add(traffic[depth].restriction, traffic[depth].visits, levels[depth]);
+      if (depth < deepest) add(traffic[depth].prolongation, traffic[depth].visits, levels[depth + 1]);
+    }
+    most = {std::max(most.messages, sum.messages), std::max(most.points, sum.points)};
+  }
+  return most;
 }
 
 }  // namespace cairn::model

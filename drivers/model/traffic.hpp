@@ -11,17 +11,20 @@ struct HaloSize {
   double points = 0;
 };
 
+// Of the owner that sends the most.
 struct LevelTraffic {
-  HaloSize matrix;         // For a product with A.
-  HaloSize transfer;       // For one with P, and the other way for one with R.
+  HaloSize matrix;
+  HaloSize restriction;
+  HaloSize prolongation;   // Sent by an owner of the next level.
   double products = 0;     // With A in an iteration, the Krylov method's included.
-  double transfers = 0;    // Products with P or R in an iteration.
+  double visits = 0;       // Each has one restriction and one prolongation.
   double value_bytes = 0;  // Of a point in a message.
-
-  double messages() const { return products * matrix.messages + transfers * transfer.messages; }
-  double bytes() const { return value_bytes * (products * matrix.points + transfers * transfer.points); }
 };
 
 std::vector<LevelTraffic> traffic_of(const Outline& levels, const Config& config);
+
+// The most that any one rank sends in an iteration. That is less than the sum over the levels when the
+// coarse ones lie on ranks at the edge of the grid.
+HaloSize busiest_in_a_cycle(const Outline& levels, const std::vector<LevelTraffic>& traffic);
 
 }  // namespace cairn::model

@@ -31,15 +31,18 @@ struct ValidateArguments {
 std::string line_text(const Comparison& comparison) {
   std::string text = fmt::format("{:<8}{:>5}", comparison.problem, comparison.side);
   for (const Figure& figure : comparison.figures) {
-    const double unit = figure.name.ends_with("seconds") ? 1e-3 : figure.name.ends_with("bytes") ? 0x1p20 : 1;
-    text += fmt::format("{:>10.5g}{:>+6.0f}%", figure.measured / unit, 100 * figure.error());
+    const double unit = figure.name.ends_with("seconds")           ? 1e-3
+                        : figure.name.ends_with("bytes")           ? 0x1p20
+                        : figure.name.starts_with("message_bytes") ? 0x1p10
+                                                                   : 1;
+    text += fmt::format("{:>11.5g}{:>+5.0f}%", figure.measured / unit, 100 * figure.error());
   }
   return text + "\n";
 }
 
 std::string header_text(int ranks) {
   std::vector<const char*> names{"iterations", "setup ms", "solve ms", "both ms", "memory MiB"};
-  if (ranks > 1) names.insert(names.end(), {"messages", "their bytes"});
+  if (ranks > 1) names.insert(names.end(), {"messages", "their KiB"});
   std::string text = "Each measured figure, and the error of its prediction\nproblem  side";
   for (const char* name : names) text += fmt::format("{:>17}", name);
   return text + "\n";

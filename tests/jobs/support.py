@@ -37,6 +37,13 @@ class StudyTest(unittest.TestCase):
         self.assertNotIn("Traceback", done.stderr)
         return done.stdout + done.stderr
 
+    def stand_in(self, name: str, body: str) -> None:
+        folder = self.home / "bin"
+        folder.mkdir(exist_ok=True)
+        (folder / name).write_text(f"#!/bin/sh\n{body}\n", encoding="utf-8")
+        (folder / name).chmod(0o755)
+        self.environment["PATH"] = f"{folder}:{os.environ['PATH']}"
+
     def study(self, command: str, words: str = "", status: int = 0) -> str:
         return self.call(BIN / "cairn-study", command, self.folder, *shlex.split(words), status=status)
 

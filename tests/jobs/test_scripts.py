@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import shlex
 import shutil
 import unittest
@@ -25,13 +24,6 @@ DIALOGUES = {
 
 
 class Scripts(StudyTest):
-    def stand_in(self, name: str, body: str) -> None:
-        folder = self.home / "bin"
-        folder.mkdir(exist_ok=True)
-        (folder / name).write_text(f"#!/bin/sh\n{body}\n", encoding="utf-8")
-        (folder / name).chmod(0o755)
-        self.environment["PATH"] = f"{folder}:{os.environ['PATH']}"
-
     def script(self, words: str, status: int = 0) -> list[str]:
         return self.call(BIN / "cairn-study", "script", *shlex.split(words), status=status).splitlines()
 
