@@ -121,7 +121,8 @@ std::string measurement_lines(const Contest& contest, const Measurement& measure
 }
 
 std::string stage_table(const std::vector<LedgerRow>& ledger, double copy_rate) {
-  return "\n" + phase_table(ledger, "setup", copy_rate) + "\n" + phase_table(ledger, "solve", copy_rate);
+  return fmt::format("\n{}\n{}", phase_table(ledger, "setup", copy_rate),
+                     phase_table(ledger, "solve", copy_rate));
 }
 
 std::string summary(const std::vector<Contest>& contests) {

@@ -20,7 +20,7 @@ Options with_changes(Options options, const std::string& text) {
     if (const std::size_t equals = piece.find('='); equals != std::string::npos) {
       changes.emplace_back(trimmed(piece.substr(0, equals)), trimmed(piece.substr(equals + 1)));
     } else if (!changes.empty()) {
-      changes.back().second += "," + trimmed(piece);
+      changes.back().second.append(",").append(trimmed(piece));
     } else {
       throw Error(Fault::bad_input, "options are written NAME=VALUE,NAME=VALUE, not '" + text + "'");
     }
