@@ -34,7 +34,7 @@ void CairnContender::setup() {
 
 void CairnContender::solve() { result_ = solver().solve(system_.b(), system_.x().data, A_.memory); }
 
-Outcome CairnContender::finish(std::span<double> x) {
+RunReport CairnContender::finish(std::span<double> x) {
   const Statistics figures = statistics();
   system_.venue().exec().download(x.data(), system_.x().data, system_.x().bytes());
   std::vector<std::string> remarks = result_.notes;

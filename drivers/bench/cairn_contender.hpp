@@ -20,7 +20,7 @@ class CairnContender : public Contender {
   void prepare(int setting, const StoppingRule& stop) override;
   void setup() override;
   void solve() override;
-  Outcome finish(std::span<double> x) override;
+  RunReport finish(std::span<double> x) override;
 
   Statistics statistics() { return solver().statistics(); }
 

@@ -15,7 +15,7 @@ struct Run {
   double solve_seconds = 0;
   double relative_residual = 0;  // Recomputed by the benchmark.
   bool converged = false;
-  Outcome outcome;
+  RunReport outcome;
   std::optional<Error> failure;  // If set, there are no figures.
 
   double seconds() const { return setup_seconds + solve_seconds; }

@@ -120,8 +120,8 @@ class AmgxContender : public Contender {
     wait_for_device();
   }
 
-  Outcome finish(std::span<double> x) override {
-    Outcome outcome;
+  RunReport finish(std::span<double> x) override {
+    RunReport outcome;
     check(AMGX_solver_get_iterations_number(solver_.get(), &outcome.iterations));
     check(AMGX_vector_download(x_.get(), x.data()));
     return outcome;

@@ -15,7 +15,7 @@ struct StoppingRule {
 };
 
 // What a solver says of its run. Zero stands for a figure that it cannot give.
-struct Outcome {
+struct RunReport {
   int iterations = 0;
   Offset peak_bytes = 0;  // The fullest rank's, A, b and x included.
   double grid_complexity = 0;
@@ -40,7 +40,7 @@ class Contender {
   // From x = 0.
   virtual void solve() = 0;
   // Not timed: copies the answer to the host.
-  virtual Outcome finish(std::span<double> x) = 0;
+  virtual RunReport finish(std::span<double> x) = 0;
 };
 
 }  // namespace cairn

@@ -66,7 +66,7 @@ HypreOwner<HYPRE_Solver> make_pcg(const Comm& world, HYPRE_Solver amg, const Sto
   return {pcg, HYPRE_ParCSRPCGDestroy};
 }
 
-void add_complexities(HYPRE_Solver amg, Outcome& outcome) {
+void add_complexities(HYPRE_Solver amg, RunReport& outcome) {
   const auto* data = reinterpret_cast<hypre_ParAMGData*>(amg);
   const std::span levels(data->A_array, data->num_levels);
   for (hypre_ParCSRMatrix* A : levels) {
@@ -108,8 +108,8 @@ class HypreContender : public Contender {
   void setup() override { call(HYPRE_ParCSRPCGSetup); }
   void solve() override { call(HYPRE_ParCSRPCGSolve); }
 
-  Outcome finish(std::span<double> x) override {
-    Outcome outcome{.peak_bytes = venue_.world().max(system_.session.peak_bytes())};
+  RunReport finish(std::span<double> x) override {
+    RunReport outcome{.peak_bytes = venue_.world().max(system_.session.peak_bytes())};
     HYPRE_Int iterations = 0;
     HYPRE_ParCSRPCGGetNumIterations(pcg_.get(), &iterations);
     outcome.iterations = static_cast<int>(iterations);

@@ -43,7 +43,7 @@ class Scripted : public Contender {
     if (name_ == "throws" && rank == 0) throw Error(Fault::out_of_memory, "no room");
   }
   void solve() override {}
-  Outcome finish(std::span<double> x) override {
+  RunReport finish(std::span<double> x) override {
     x[0] = name_ == "wrong" ? 1 : name_ == "nan" ? NAN : name_ == "optimist" ? 2 * tolerance_ : 0;
     return {.iterations = 5, .peak_bytes = 100 * std::ssize(name_)};
   }
