@@ -10,10 +10,9 @@ struct Start {
   Global first;
   Span<State> states;
   Span<State> nearby;
-  int mode;
 
   CAIRN_HD void operator()(Index i) const {
-    states[i] = degree[i] == 0 ? dropped : priority(mode == 0 ? 0 : most_strong - degree[i], first + i);
+    states[i] = degree[i] == 0 ? dropped : priority(0, first + i);
     nearby[i] = states[i];
   }
 };
@@ -70,9 +69,8 @@ Splitting distance_two_set(const Strength& S) {
   const Exec& exec = A.exec();
   Buffer<State> states(exec, A.columns().size());
   Buffer<State> nearby(exec, states.size());
-  for_each(
-      exec, {A.rows(), 2 * states.bytes()},
-      Start{S.degree.view(), A.partition().first(), states.span(), nearby.span(), (int)tune("T_PRIO", 0)});
+  for_each(exec, {A.rows(), 2 * states.bytes()},
+           Start{S.degree.view(), A.partition().first(), states.span(), nearby.span()});
   for (Offset left = A.rows(); A.comm().sum(left) > 0;) {
     Work work = S.pass(4, 5);
     work.bytes = states.bytes() + work.bytes / larger<Offset>(A.rows(), 1) * left;

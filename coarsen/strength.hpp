@@ -57,7 +57,7 @@ struct Strength {
   GraphView view() const { return {starts.view(), degree.view(), strong.view(), weights.view()}; }
   // A pass over the rows that moves these bytes for each edge and each row.
   Work pass(Offset bytes_an_edge, Offset bytes_a_row) const {
-    const double fill_the_gpu = tune("T_SFILLG", 2e5) / (A.rows() + 1.0);
+    const double fill_the_gpu = 2e5 / (A.rows() + 1.0);
     return {A.rows(), bytes_an_edge * edges + bytes_a_row * A.rows(), power_of_two(fill_the_gpu, 1, 8)};
   }
 };

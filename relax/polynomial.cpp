@@ -121,7 +121,7 @@ double largest_eigenvalue(const DistMatrix& A, const DistOperator& packed, Span<
 
 // The inverse roots of the Chebyshev polynomial for the top of the spectrum.
 std::vector<double> chebyshev_steps(int degree, double highest) {
-  const double lowest = highest * tune("T_CHEB", 0.4) / (degree + 1);
+  const double lowest = highest * 0.4 / (degree + 1);
   std::vector<double> steps;
   for (const int k : below(degree)) {
     const double node = std::cos(std::numbers::pi * (k + 0.5) / degree);

@@ -32,6 +32,7 @@ function(cairn_skipped_test name reason)
 endfunction()
 
 add_subdirectory(layers)
+add_subdirectory(solver)
 add_subdirectory(api)
 add_subdirectory(peers)
 add_subdirectory(install)

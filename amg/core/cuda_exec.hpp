@@ -18,7 +18,7 @@ inline void check(cudaError_t status, const char* what) {
 
 class CudaExec final : public Exec {
  public:
-  static constexpr int most_reducing_blocks = 32768;
+  static constexpr int most_reducing_blocks = 4096;
   static constexpr int largest_sum_bytes = 128;
 
   // Where the blocks of a reducing kernel meet. `result` is pinned host memory.

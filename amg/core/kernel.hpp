@@ -26,16 +26,10 @@ inline int power_of_two(double count, int least = 1, int most = 32) {
   return least;
 }
 
-inline double tune(const char* name, double value) {  // TUNE
-  const char* text = std::getenv(name);
-  return text != nullptr ? std::atof(text) : value;
-}
-
 // Lanes for rows of a mean length: few while there are enough rows to fill a GPU, more below that.
 inline int lanes_for(Offset rows, Offset entries) {
   const double length = static_cast<double>(entries) / static_cast<double>(larger<Offset>(rows, 1));
-  return power_of_two(
-      larger(length / tune("T_ROW", 8), smaller(length / 2, 1e5 / static_cast<double>(rows + 1))));
+  return power_of_two(larger(length / 8, smaller(length / 2, 1e5 / static_cast<double>(rows + 1))));
 }
 
 struct NoSum {

@@ -10,32 +10,7 @@
 #error "List this source under KERNELS"
 #endif
 
-#include <chrono>    // TUNE
-#include <cstdio>    // TUNE
-#include <typeinfo>  // TUNE
 namespace cairn {
-struct Trace {  // TUNE
-  const Exec& e;
-  const char* name;
-  Work w;
-  bool on = std::getenv("T_TRACE");
-  std::chrono::steady_clock::time_point t;
-  Trace(const Exec& e, const char* n, Work w) : e(e), name(n), w(w) {
-    if (on) {
-      e.finish();
-      t = std::chrono::steady_clock::now();
-    }
-  }
-  ~Trace() {
-    if (on) {
-      e.finish();
-      auto& r = e.ledger().current();
-      std::fprintf(stderr, "TRACE %s %d %s %.1f %ld %d %ld\n", r.phase.c_str(), r.level, name,
-                   std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - t).count(),
-                   w.count, w.lanes, w.bytes);
-    }
-  }
-};  // END TUNE
 
 template <class Kernel>
 struct WithoutTeam {
@@ -53,7 +28,6 @@ template <bool Lone = false, class Kernel>
 SumOf<Kernel> for_each_row(const Exec& exec, const Work& work, const Kernel& kernel) {
   if (work.count == 0) return {};
   exec.ledger().book_kernel(work.bytes);
-  const Trace trace(exec, typeid(Kernel).name(), work);  // TUNE
 #ifdef __CUDACC__
   if (exec.backend() == Backend::cuda) return cuda_launch::launch_rows<Lone>(as_cuda(exec), work, kernel);
 #endif
@@ -73,7 +47,6 @@ template <class Kernel>
 void for_each_row(const Exec& exec, const Work& work, Offset scratch_bytes, const Kernel& kernel) {
   if (work.count == 0) return;
   exec.ledger().book_kernel(work.bytes);
-  const Trace trace(exec, typeid(Kernel).name(), work);  // TUNE
   scratch_bytes = (ceil_div(scratch_bytes, 8) | 1) * 8;  // An odd stride spreads teams over the banks.
 #ifdef __CUDACC__
   if (exec.backend() == Backend::cuda) {

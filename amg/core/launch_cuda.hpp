@@ -59,12 +59,8 @@ SumOf<Kernel> launch_rows(const CudaExec& exec, const Work& work, const Kernel& 
             "a launch");
       return count;
     }();
-    blocks = smaller<Offset>(
-        blocks, smaller((int)smaller<Offset>(tune("T_WAVES", 8),
-                                             larger<Offset>(1, blocks / (tune("T_TRIPS", 4) * resident *
-                                                                         exec.multiprocessors()))) *
-                            resident * exec.multiprocessors(),
-                        CudaExec::most_reducing_blocks));
+    blocks =
+        smaller<Offset>(blocks, smaller(resident * exec.multiprocessors(), CudaExec::most_reducing_blocks));
   }
   over_rows<Lone><<<blocks, block_threads, 0, exec.stream()>>>(
       kernel, work.count, std::countr_zero(static_cast<unsigned>(work.lanes)), exec.reduction_space());

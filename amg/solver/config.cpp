@@ -182,17 +182,6 @@ void add_machine_options(SpecList& list) {
            "Of a mixed-precision hierarchy; auto slices large matrices", &Config::format);
   list.add("reusable", "off", on_off, "Keep from the first setup what an update needs", &Config::reusable);
   list.add("keep-pool", "off", on_off, "Keep freed memory for the next setup", &Config::keep_pool);
-  list.specs.push_back({"tune", "Machine", "TUNE", "none", {}, [](Config& c, const std::string& t) {
-                          c.placement.reserve(0);  // TUNE
-                          static std::vector<std::string> set;
-                          for (auto& n : set) unsetenv(n.c_str());
-                          set.clear();
-                          std::istringstream in(t);
-                          for (std::string n, v; std::getline(in, n, ':') && std::getline(in, v, '/');) {
-                            set.push_back("T_" + n);
-                            setenv(set.back().c_str(), v.c_str(), 1);
-                          }
-                        }});
   list.add("timing", "off", on_off, "Time each level and stage, which slows the run", &Config::timing);
   list.add("row-ranges", "off", on_off, "Put the extremes of each level's rows in the statistics",
            &Config::row_ranges);

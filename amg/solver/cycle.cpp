@@ -22,8 +22,7 @@ Cycle<T>::Cycle(Context& context, const Plan& plan, Hierarchy hierarchy, bool fu
         level.direct ? "dense" : (context.comm.any(level.A.local.sliced.has_value()) ? "sliced" : "csr");
   }
   std::reverse(levels_.begin(), levels_.end());
-  if (!std::getenv("T_TRACE") && !context.ledger.timing() && !plan.config.vendor_kernels)
-    record_silent_tail();
+  if (!context.ledger.timing() && !plan.config.vendor_kernels) record_silent_tail();
 }
 
 template <class T>

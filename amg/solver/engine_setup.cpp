@@ -105,7 +105,7 @@ void Engine::make_plan(const Properties& properties) {
 
 void Engine::build(Links links) {
   const auto phase = context_.ledger.open(Phase::setup);
-  const DistMatrix& A = *A_;
+  DistMatrix A = *A_;
   if (A.partition().total() % config_.block_size != 0) {
     throw Error(Fault::bad_input, fmt::format("block-size {} does not divide the {} rows", config_.block_size,
                                               A.partition().total()));
@@ -113,6 +113,14 @@ void Engine::build(Links links) {
   const bool was_fp64 = links.empty() || links[0]->fp64;
   Buffer<double> norms(A.exec(), A.rows());
   make_plan(survey(A, norms.span()));
+
+  Buffer<double> row_factors;
+  if (!properties().one_sign) {
+    SignedAlike alike = with_one_sign(A, properties().sign);
+    A = std::move(alike.A);
+    row_factors = std::move(alike.factors);
+    notes_.emplace_back("the hierarchy is built with some rows negated, because the diagonal has both signs");
+  }
 
   std::optional<Hierarchy> hierarchy;
   if (!links.empty() && was_fp64 == plan_.fp64())
@@ -122,7 +130,7 @@ void Engine::build(Links links) {
   if (!reused_) hierarchy = build_hierarchy(context_, plan_, A, std::move(norms));
   norms = {};
   links_ = hierarchy->links;
-  M_ = std::make_unique<Preconditioner>(context_, plan_, std::move(*hierarchy));
+  M_ = std::make_unique<Preconditioner>(context_, plan_, *A_, std::move(*hierarchy), std::move(row_factors));
   method_for(first_attempt(config_));
 }
 

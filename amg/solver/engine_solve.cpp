@@ -61,7 +61,7 @@ void Engine::run(const Config& config, System& system, SolveResult& result) {
   if (plan_.config.preconditioner != Preconditioning::amg) monitor.patience = config.max_iterations;
   const double digits = -std::log10(larger(config.tolerance, 1e-16));
   Attempt attempt = first_attempt(config);
-  Outcome outcome{};
+  Ending outcome{};
   for (bool again = true; again;) {
     const int start = monitor.iterations();
     const double expected = digits / (digits_an_iteration_ > 0 ? digits_an_iteration_ : 0.3);

@@ -76,7 +76,7 @@ Buffer<double> add_level(Context& context, const Plan& plan, Hierarchy& hierarch
 int owners_wanted(const Config& config, Global rows, int owners, bool on_host) {
   if (rows <= config.coarsest_size) return 1;
   Global least = config.rows_a_rank;
-  if (least == automatic) least = on_host ? 200 : tune("T_AGG", 50000);
+  if (least == automatic) least = on_host ? 200 : 50000;
   if (rows >= least * owners) return owners;
   return static_cast<int>(larger<Global>(1, rows / (4 * least)));
 }

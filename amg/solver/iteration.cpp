@@ -29,7 +29,7 @@ Verdict verdict_for(Stop stop, const Residual& residual) {
 
 }  // namespace
 
-Outcome iterate(System& system, Krylov& method, Monitor& monitor, double tolerance) {
+Ending iterate(System& system, Krylov& method, Monitor& monitor, double tolerance) {
   tolerance = larger(tolerance, 1e-300);
   monitor.start_over();
   Residual residual = method.load(system, true);

@@ -97,7 +97,7 @@ class Pcg final : public Krylov {
     const Residual residual = system.residual(r_.span());
     const double norm = system.balanced() ? residual.balanced_norm : residual.norm;
     const bool drifted = !afresh && norm > 3 * estimate_;
-    if (afresh) fall_ = tune("T_FALL", 2e-5);
+    if (afresh) fall_ = 2e-5;
     if (drifted) fall_ = std::sqrt(fall_);
     if (afresh || drifted) rz_ = 0;
     return residual;
@@ -112,6 +112,7 @@ class Pcg final : public Krylov {
     const Index n = A_.rows();
     double step = 0;  // The multiple of p that x still lacks.
     double highest = monitor.norm();
+    bool replaced = true;
     Stop stop = Stop::none;
     while (stop == Stop::none) {
       const auto [z, known] = M_(r_.view(), monitor.norm(), !system.balanced());
@@ -124,6 +125,8 @@ class Pcg final : public Krylov {
         stop = Stop::breakdown;
         break;
       }
+      // If replacing the residual has raised the error's energy, the old direction is of no use.
+      if (std::exchange(replaced, false) && std::abs(rz) > std::abs(rz_)) rz_ = 0;
       if (rz_ == 0) {
         copy(exec, z.first(n), p_.span());
       } else {

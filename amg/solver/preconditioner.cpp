@@ -3,16 +3,25 @@
 #include <cmath>
 
 namespace cairn {
+namespace {
 
-Preconditioner::Preconditioner(Context& context, const Plan& plan, Hierarchy hierarchy)
-    : A_(hierarchy.matrices.front()),
+// Beyond this, the rounding of the residual in the largest rows outweighs the smallest rows.
+constexpr double widest_fp32_pcg_spread = 1e6;
+
+}  // namespace
+
+Preconditioner::Preconditioner(Context& context, const Plan& plan, DistMatrix A, Hierarchy hierarchy,
+                               Buffer<double> row_factors)
+    : A_(std::move(A)),
       vectors_{A_.exec(), A_.comm(), A_.rows()},
       scale_(plan.properties.scale),
       identity_(plan.config.preconditioner == Preconditioning::none ? plan.properties.sign : 0),
       // Only near an M-matrix is A in fp32 close to A in the energy norm, however ill-conditioned.
       fp32_pcg_(!plan.fp64() && plan.properties.symmetric && plan.properties.near_m_matrix &&
-                plan.config.cycle != CycleShape::f && plan.config.smoother.symmetric() &&
-                !hierarchy.links.empty()) {
+                plan.properties.spread < widest_fp32_pcg_spread && plan.config.cycle != CycleShape::f &&
+                plan.config.smoother.symmetric() && !hierarchy.links.empty()),
+      rows_scaled_(!plan.properties.one_sign),
+      row_factors_(std::move(row_factors)) {
   if (plan.fp64()) {
     wide_.emplace(context, plan, std::move(hierarchy), false);
   } else {
@@ -21,17 +30,21 @@ Preconditioner::Preconditioner(Context& context, const Plan& plan, Hierarchy hie
 }
 
 void Preconditioner::prepare() {
-  if (!narrow_ || wide_matrix_) return;
-  narrow_r_ = {A_.exec(), A_.rows()};
+  if (wide_matrix_ || (wide_ && !rows_scaled_)) return;
+  narrow_r_ = {A_.exec(), narrow_ ? A_.rows() : 0};
   wide_matrix_ = {make_operator(A_.exec(), A_.share_local(), A_.rows(), {Format::csr, false, scale_}),
                   A_.share_halo()};
 }
 
 void Preconditioner::apply(Span<const double> r, double size, Span<double> z, double factor) {
   if (identity_ != 0) return vectors_.convert(r, identity_ * factor, z);
+  if (wide_ && rows_scaled_) {
+    vectors_.convert(r, 1, z, row_factors_.view());
+    r = z;
+  }
   if (wide_) return vectors_.convert<double>(wide_->apply(r, false).z, factor, z);
   const double unit = std::isnormal(size) ? std::ldexp(1.0, std::ilogb(size)) : 1;
-  vectors_.convert(r, 1 / unit, narrow_r_.span());
+  vectors_.convert(r, 1 / unit, narrow_r_.span(), row_factors_.view());
   vectors_.convert<float>(narrow_->apply(narrow_r_.view(), false).z, factor * unit, z);
 }
 

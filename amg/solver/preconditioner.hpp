@@ -8,11 +8,12 @@ namespace cairn {
 
 class Preconditioner {
  public:
-  // Collective.
-  Preconditioner(Context& context, const Plan& plan, Hierarchy hierarchy);
+  // Collective. The hierarchy is that of A's rows times `row_factors`, if there are any.
+  Preconditioner(Context& context, const Plan& plan, DistMatrix A, Hierarchy hierarchy,
+                 Buffer<double> row_factors);
 
   // A times its properties' scale, for fp64 vectors.
-  const DistOperator& matrix() const { return narrow_ ? *wide_matrix_ : wide_->matrix(); }
+  const DistOperator& matrix() const { return wide_matrix_ ? *wide_matrix_ : wide_->matrix(); }
   const std::vector<LevelStatistics>& levels() const { return narrow_ ? narrow_->levels() : wide_->levels(); }
   // The fp32 cycle, if PCG can run wholly in fp32 over it.
   Cycle<float>* for_fp32_pcg() { return fp32_pcg_ ? &*narrow_ : nullptr; }
@@ -32,6 +33,8 @@ class Preconditioner {
   std::optional<Cycle<float>> narrow_;
   std::optional<DistOperator> wide_matrix_;
   Buffer<float> narrow_r_;
+  bool rows_scaled_;
+  Buffer<double> row_factors_;
 };
 
 }  // namespace cairn

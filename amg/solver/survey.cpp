@@ -62,7 +62,32 @@ struct SurveyRow {
   }
 };
 
+struct GiveSign {
+  CsrView A;
+  double sign;
+  Span<double> val;
+  Span<double> factors;
+
+  template <class Team>
+  CAIRN_HD void operator()(const Team& team, Index i) const {
+    double diagonal = 0;
+    A.for_row(team, i, [&](Index j, double a) { diagonal += j == i ? a : 0; });
+    const double factor = team.sum(diagonal) < 0 ? -sign : sign;
+    for (const Offset k : team.share(A.row(i))) val[k] = factor * A.val[k];
+    if (team.leads()) factors[i] = factor;
+  }
+};
+
 }  // namespace
+
+SignedAlike with_one_sign(const DistMatrix& A, double sign) {
+  const Exec& exec = A.exec();
+  const auto stage = exec.ledger().open(Stage::input);
+  Csr local = clone(exec, A.local());
+  Buffer<double> factors(exec, A.rows());
+  for_each_row(exec, local.pass(20, 8), GiveSign{A.local().view(), sign, local.val.span(), factors.span()});
+  return {{exec, std::move(local), clone(exec, A.columns())}, std::move(factors)};
+}
 
 Properties survey(const DistMatrix& A, Span<double> norms) {
   const auto stage = A.exec().ledger().open(Stage::input);

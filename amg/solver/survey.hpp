@@ -17,4 +17,12 @@ struct Properties {
 // Collective. Writes A's row_norms. Throws Error for a zero diagonal entry or a value that is not finite.
 Properties survey(const DistMatrix& A, Span<double> norms);
 
+// A with some rows negated, so that every diagonal entry has one sign, and each row's factor. Rows of
+// both signs would cancel in R A P.
+struct SignedAlike {
+  DistMatrix A;
+  Buffer<double> factors;
+};
+SignedAlike with_one_sign(const DistMatrix& A, double sign);
+
 }  // namespace cairn

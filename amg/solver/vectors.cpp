@@ -67,8 +67,11 @@ struct Convert {
   Span<const From> from;
   double factor;
   Span<To> to;
+  Span<const double> factors;
 
-  CAIRN_HD void operator()(Index i) const { to[i] = static_cast<To>(factor * from[i]); }
+  CAIRN_HD void operator()(Index i) const {
+    to[i] = static_cast<To>((factors.empty() ? factor : factor * factors[i]) * from[i]);
+  }
 };
 
 }  // namespace
@@ -103,12 +106,13 @@ double Vectors::largest(Span<const double> x) const {
 }
 
 template <class From, class To>
-void Vectors::convert(Span<const From> from, double factor, Span<To> to) const {
+void Vectors::convert(Span<const From> from, double factor, Span<To> to, Span<const double> factors) const {
   const auto stage = exec.ledger().open(Stage::vectors);
-  for_each(exec, {rows, Offset{sizeof(From) + sizeof(To)} * rows}, Convert<From, To>{from, factor, to});
+  for_each(exec, {rows, Offset{sizeof(From) + sizeof(To)} * rows},
+           Convert<From, To>{from, factor, to, factors});
 }
-template void Vectors::convert(Span<const double>, double, Span<float>) const;
-template void Vectors::convert(Span<const float>, double, Span<double>) const;
-template void Vectors::convert(Span<const double>, double, Span<double>) const;
+template void Vectors::convert(Span<const double>, double, Span<float>, Span<const double>) const;
+template void Vectors::convert(Span<const float>, double, Span<double>, Span<const double>) const;
+template void Vectors::convert(Span<const double>, double, Span<double>, Span<const double>) const;
 
 }  // namespace cairn

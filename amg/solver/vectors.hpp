@@ -24,9 +24,9 @@ struct Vectors {
   // The largest magnitude over all ranks; infinite if a value is not finite.
   double largest(Span<const double> x) const;
 
-  // to = factor from. Both types are float or double.
+  // to = factor from, times `factors` if there are any. Both types are float or double.
   template <class From, class To>
-  void convert(Span<const From> from, double factor, Span<To> to) const;
+  void convert(Span<const From> from, double factor, Span<To> to, Span<const double> factors = {}) const;
 };
 
 }  // namespace cairn

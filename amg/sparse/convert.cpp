@@ -27,7 +27,7 @@ struct CopyRow {
   CAIRN_HD void operator()(const Team& team, Index i) const {
     const auto row = source.row(i);
     for (const Index e : team.share(below(row.length()))) {
-      const Entry entry = row[e];
+      const RowEntry entry = row[e];
       col[ptr[i] + e] = entry.column;
       val[ptr[i] + e] = entry.value;
     }
@@ -83,7 +83,7 @@ struct PlanSlice {
       const auto row = in.source.row(static_cast<Index>(i));
       longest = larger(longest, row.length());
       for (const Index e : Range<Index>{team.lane() & (group - 1), row.length(), group}) {
-        const Entry entry = row[e];
+        const RowEntry entry = row[e];
         first_column = smaller(first_column, entry.column);
         last_column = larger(last_column, entry.column);
         const int exponent = Rounded(entry.value * in.scale).exponent();
@@ -141,13 +141,13 @@ struct FillSlice {
 
     const auto row = in.source.row(i < in.rows ? static_cast<Index>(i) : 0);
     const Index length = i < in.rows ? row.length() : 0;
-    const auto entry = [&](Index e) { return e < length ? row[e] : Entry{slice.base, 0}; };
+    const auto entry = [&](Index e) { return e < length ? row[e] : RowEntry{slice.base, 0}; };
     for (const Index pair : team.share(below(slice.length() << in.lane_bits))) {
       const int step = pair >> in.lane_bits;
       const int lane = pair & (in.row_lanes() - 1);
       const Index e = slice.wide() ? pair : 2 * pair - lane;
-      const Entry a = entry(e);
-      const Entry b = entry(slice.wide() ? length : e + in.row_lanes());
+      const RowEntry a = entry(e);
+      const RowEntry b = entry(slice.wide() ? length : e + in.row_lanes());
       const Rounded first(a.value * in.scale);
       const Rounded second(b.value * in.scale);
       const Offset place = slice.place(step, first_lane + lane);
@@ -166,8 +166,8 @@ struct FillSlice {
 int lanes_a_row(const Exec& exec, const Shape& shape, bool square) {
   if (exec.on_host()) return 1;
   const double length = static_cast<double>(shape.entries) / shape.rows;
-  const double steps = square ? tune("T_SA", 32) : tune("T_SR", 12);
-  return power_of_two(larger(length / steps, smaller(length / 8, tune("T_SFILL", 4e5) / shape.rows)));
+  const double steps = square ? 32 : 12;
+  return power_of_two(larger(length / steps, smaller(length / 8, 4e5 / shape.rows)));
 }
 
 }  // namespace
@@ -190,7 +190,7 @@ std::optional<Sliced> to_sliced(const Exec& exec, const Source& source, const Sh
   if (shape.rows == 0) return std::nullopt;
   const int lanes = lanes_a_row(exec, shape, Source::square);
   const SliceRows<Source> in{source, shape.rows, std::countr_zero(static_cast<unsigned>(lanes)),
-                             packing.scale, lanes_for(shape.rows, shape.entries * tune("T_READ", 1))};
+                             packing.scale, lanes_for(shape.rows, shape.entries)};
   Sliced A{shape.rows, in.lane_bits, {exec, ceil_div(Offset{shape.rows} * lanes, slice_lanes)}};
   Buffer<Offset> starts(exec, A.slices.size() + 1);
   SliceRows<Source> planning = in;

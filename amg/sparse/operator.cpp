@@ -32,7 +32,7 @@ struct ClassifyBlock {
 // A small matrix stays in a GPU's cache and its product is bound by latency, so packing cannot pay.
 bool worth_slicing(const Exec& exec, const Shape& shape, Format format) {
   if (format != Format::automatic) return format == Format::sliced;
-  return shape.entries >= (exec.on_host() ? 50000 : tune("T_SLICE", 500000));
+  return shape.entries >= (exec.on_host() ? 50000 : 500000);
 }
 
 template <class Source, class MakeCsr>

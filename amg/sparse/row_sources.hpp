@@ -6,7 +6,7 @@
 
 namespace cairn {
 
-struct Entry {
+struct RowEntry {
   Index column;
   double value;
 };
@@ -22,9 +22,9 @@ struct OffDiagonalRows {
     Range<Offset> entries;
 
     CAIRN_HD Index length() const { return static_cast<Index>(entries.size() - 1); }
-    CAIRN_HD Entry operator[](Index e) const {
-      const Entry entry{A.col[entries.first + e], A.val[entries.first + e]};
-      return entry.column == i ? Entry{A.col[entries.last - 1], A.val[entries.last - 1]} : entry;
+    CAIRN_HD RowEntry operator[](Index e) const {
+      const RowEntry entry{A.col[entries.first + e], A.val[entries.first + e]};
+      return entry.column == i ? RowEntry{A.col[entries.last - 1], A.val[entries.last - 1]} : entry;
     }
     template <class Team>
     CAIRN_HD double sum(const Team& team) const {
@@ -46,7 +46,7 @@ struct SlotRows {
     Index used;
 
     CAIRN_HD Index length() const { return used; }
-    CAIRN_HD Entry operator[](Index e) const { return {P.slots[start + e].column, P.weight(start + e)}; }
+    CAIRN_HD RowEntry operator[](Index e) const { return {P.slots[start + e].column, P.weight(start + e)}; }
   };
   CAIRN_HD Row row(Index i) const {
     Index used = 0;
@@ -64,7 +64,7 @@ struct TransposedRows {
     Range<Offset> entries;
 
     CAIRN_HD Index length() const { return static_cast<Index>(entries.size()); }
-    CAIRN_HD Entry operator[](Index e) const {
+    CAIRN_HD RowEntry operator[](Index e) const {
       return {R.column(entries.first + e), R.weight(entries.first + e)};
     }
   };

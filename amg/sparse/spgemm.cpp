@@ -60,11 +60,11 @@ struct TripleRow {
       const auto length = static_cast<Index>(entries.size());
       // The next entry is loaded while this one is added.
       const auto entry = [&](Index e) {
-        return e < length ? Entry{A.col[entries.first + e], A.val[entries.first + e]} : Entry{};
+        return e < length ? RowEntry{A.col[entries.first + e], A.val[entries.first + e]} : RowEntry{};
       };
-      Entry next = entry(member);
+      RowEntry next = entry(member);
       for (Index e = member; e < length; e += group) {
-        const Entry now = next;
+        const RowEntry now = next;
         next = entry(e + group);
         inner.add(team, now.column, static_cast<std::int64_t>(weight * now.value));
       }
@@ -201,8 +201,9 @@ Estimate estimate(const Exec& exec, const Source& source, Index rows, Capacity m
   };
   double mean = 0;
   for (const Capacity& row : sample) mean += row.result / double{samples};
-  return {{(Index)(ample(&Capacity::inner) * tune("T_CI", 1)),
-           (Index)(ample(&Capacity::result) * tune("T_CR", 1.5))},
+  // Emptier tables need fewer probes. A GPU's shared memory leaves room for that only in the smaller.
+  const int spare = exec.on_host() ? 3 : 1;
+  return {{spare * ample(&Capacity::inner), spare * ample(&Capacity::result) * 3 / 2},
           static_cast<Offset>(1.15 * mean * rows) + 100000};
 }
 
@@ -227,8 +228,7 @@ Csr build_rows(const Exec& exec, const Source& source, Index rows, Capacity most
       const Capacity capacity{attempt.capacity(first.inner, most.inner),
                               attempt.capacity(first.result, most.result)};
       const double fill_the_gpu = 1e5 / static_cast<double>(attempt.count);
-      const int lanes =
-          power_of_two(larger((capacity.inner + capacity.result) / tune("T_RAP", 8), fill_the_gpu), 4, 256);
+      const int lanes = power_of_two(larger((capacity.inner + capacity.result) / 8.0, fill_the_gpu), 4, 256);
       for_each_row(exec, {attempt.count, bytes_read * attempt.count / rows, lanes}, capacity.bytes(),
                    BuildRow<Source>{source, capacity, attempt, heap, {}, rows});
     });
@@ -258,7 +258,7 @@ Buffer<double> term_magnitudes(const Exec& exec, const Transpose& R, Span<const 
 Product triple_product(const Exec& exec, const Transpose& R, const Csr& A, Span<const double> norms,
                        const Slots& P, Index columns, Index first_capacity) {
   Buffer<double> magnitudes = term_magnitudes(exec, R, norms, P);
-  const int lanes_a_row = power_of_two(static_cast<double>(A.entries()) / (A.rows + 1) / tune("T_GROUP", 12));
+  const int lanes_a_row = power_of_two(static_cast<double>(A.entries()) / (A.rows + 1) / 8);
   const TripleRow source{{R, P}, A.view(), lanes_a_row, magnitudes.view()};
   const Offset bytes = A.bytes() + P.bytes() + 4 * R.entries;
   return {build_rows(exec, source, R.rows, {A.columns, columns}, bytes, first_capacity),

@@ -12,7 +12,7 @@ namespace cairn {
 // `inner` rows need no ghost values. Where the operator is not split, all rows count as `border`.
 enum class Part { inner, border };
 
-struct RowList {
+struct RowSelection {
   Index rows;
   Span<const Index> blocks;  // Empty for all rows.
 
@@ -26,7 +26,7 @@ struct CsrProduct {
   using Sum = SumOf<Epilogue>;
   CsrView A;
   double scale;
-  RowList list;
+  RowSelection list;
   Span<const T> x;
   Epilogue epilogue;
 
@@ -46,16 +46,24 @@ template <bool WithTails, class Epilogue>
 struct SlicedProduct {
   using Sum = SumOf<Epilogue>;
   SlicedView A;
-  RowList list;
+  RowSelection list;
   Span<const float> x;
   Epilogue epilogue;
-  int ahead;
 
-  // Asks the L2 cache for words that a later warp will read, a 128-byte line a lane.
+  // Every other load of a row waits for its header, so a warp asks for that of a warp still to start.
+  CAIRN_HD void prefetch_header([[maybe_unused]] Offset first_lane) const {
+#ifdef __CUDA_ARCH__
+    const Offset later = (first_lane >> 5) + 16384;
+    if (first_lane % 256 == 0 && later < A.slices.size)
+      asm volatile("prefetch.global.L2 [%0];" ::"l"(A.slices.data + later));
+#endif
+  }
+
+  // Asks the L2 cache for all of the slice at once, a 128-byte line a lane.
   CAIRN_HD void prefetch([[maybe_unused]] const Slice& slice, [[maybe_unused]] int lane) const {
 #ifdef __CUDA_ARCH__
     const Offset place = slice.place(0, 16 * lane);
-    if (slice.length() > ahead || lane >= 2 * slice.length()) return;
+    if (lane >= 2 * slice.length()) return;
     asm volatile("prefetch.global.L2 [%0];" ::"l"(A.words.data + place));
     if (WithTails && lane % 2 == 0) asm volatile("prefetch.global.L2 [%0];" ::"l"(A.tails.data + place));
 #endif
@@ -110,6 +118,7 @@ struct SlicedProduct {
     const auto i = static_cast<Index>(list[v]);
     const Offset first_lane = Offset{i} << A.lane_bits;
     const Slice slice = A.slices[first_lane >> 5];
+    prefetch_header(first_lane);
     const auto loaded = epilogue.load(i);
     const float own = A.row_sums.empty() ? 0 : x[i];
     const float row_sum = A.row_sums.empty() ? 0 : A.row_sums[i];
@@ -135,7 +144,7 @@ struct AfterProduct {
 };
 
 template <class Epilogue>
-SumOf<Epilogue> multiply_slices_on_host(const SlicedView& A, const RowList& list, Offset slices,
+SumOf<Epilogue> multiply_slices_on_host(const SlicedView& A, const RowSelection& list, Offset slices,
                                         bool with_tails, const float* x, const Epilogue& epilogue) {
   using Sum = SumOf<Epilogue>;
   return host_launch::in_pieces<Sum>(slices, 64, [&](Offset first, Offset last, Sum& sum) {
@@ -158,7 +167,7 @@ SumOf<Epilogue> multiply(const Operator& A, Part part, Span<const T> x, const Ep
   const Span<const Index> blocks = part == Part::inner ? A.inner_blocks.view() : A.border_blocks.view();
   const Offset count = A.split || part == Part::inner ? blocks.size * block_rows : A.shape.rows;
   if (count == 0) return {};
-  const RowList list{A.shape.rows, blocks};
+  const RowSelection list{A.shape.rows, blocks};
   const auto bytes = [&](Offset of_matrix) {
     const auto whole = static_cast<double>(of_matrix + Offset{A.shape.columns} * Offset{sizeof(T)});
     return static_cast<Offset>(whole / A.shape.rows * static_cast<double>(count)) + Epilogue::bytes * count;
@@ -177,8 +186,7 @@ SumOf<Epilogue> multiply(const Operator& A, Part part, Span<const T> x, const Ep
       return multiply_slices_on_host(S.view(), list, ceil_div(count, slice_lanes), WithTails, x.data,
                                      epilogue);
     }
-    const SlicedProduct<WithTails, Epilogue> kernel{
-        S.view(), list, x, epilogue, (int)(reduces<Epilogue> ? tune("T_PFR", 4) : tune("T_PF", 16))};
+    const SlicedProduct<WithTails, Epilogue> kernel{S.view(), list, x, epilogue};
     return work.lanes == 1 ? for_each_row<true>(exec, work, kernel) : for_each_row(exec, work, kernel);
   }
   return for_each_row(exec,

@@ -54,6 +54,7 @@ class Table {
   CAIRN_HD void add(const Team& team, Index column, Value value) {
     if (full_) return;
     Index place = home(column);
+    if constexpr (std::is_same_v<Team, LoneTeam>) return add_alone(place, column, value);
     bool added = false;
     // Walks down to the column or to an unused key. The one before the table ends every walk.
     const auto settle = [&] {
@@ -125,6 +126,17 @@ class Table {
   CAIRN_HD Index home(Index column) const {
     const std::uint32_t hash = static_cast<std::uint32_t>(column) * 0x9E3779B1U;
     return static_cast<Index>((std::uint64_t{hash} * static_cast<std::uint32_t>(size_)) >> 32);
+  }
+
+  // A CPU cannot predict whether a column is new, so this does not branch on it.
+  CAIRN_HD void add_alone(Index place, Index column, Value value) {
+    while ((keys_[place] != column) & (keys_[place] != unused)) place = (place == 0 ? size_ : place) - 1;
+    const Index count = places_[capacity_];
+    places_[count] = place;
+    places_[capacity_] = count + (keys_[place] == unused ? 1 : 0);
+    full_ = overflowed();
+    keys_[place] = column;
+    values_[place] += static_cast<Word>(value);
   }
 
   // Shared memory has a native atomic add only for 32 bits, so a GPU keeps two arrays of halves.

@@ -54,7 +54,7 @@ std::vector<Owners> OnEachBackend::partitions(const Rows& A) const {
   return both;
 }
 
-DistMatrix OnEachBackend::distribute(const Rows& A, const Owners& owners) const {
+DistMatrix distribute(const Exec& exec, const Comm& comm, const Rows& A, const Owners& owners) {
   std::vector<Offset> offsets{0};
   std::vector<Global> columns;
   std::vector<double> values;
@@ -66,9 +66,9 @@ DistMatrix OnEachBackend::distribute(const Rows& A, const Owners& owners) const 
     }
     offsets.push_back(std::ssize(columns));
   }
-  return assemble(*exec, comm,
-                  {static_cast<Index>(offsets.size() - 1), upload(*exec, offsets), upload(*exec, columns),
-                   upload(*exec, values)});
+  return assemble(exec, comm,
+                  {static_cast<Index>(offsets.size() - 1), upload(exec, offsets), upload(exec, columns),
+                   upload(exec, values)});
 }
 
 std::string backend_name(const testing::TestParamInfo<Backend>& info) {

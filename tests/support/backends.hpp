@@ -16,13 +16,18 @@ Rows grid_laplacian(int nx, int ny, int nz);
 // Diagonally dominant, with a pattern that is not symmetric, rows with no couplings and one long row.
 Rows random_matrix(int rows, unsigned seed);
 
+// This rank's rows of A.
+DistMatrix distribute(const Exec& exec, const Comm& comm, const Rows& A, const Owners& owners);
+
 class OnEachBackend : public testing::TestWithParam<Backend> {
  protected:
   void SetUp() override;
 
   // An even partition, and a skewed one in which, from three ranks on, a rank owns nothing.
   std::vector<Owners> partitions(const Rows& A) const;
-  DistMatrix distribute(const Rows& A, const Owners& owners) const;
+  DistMatrix distribute(const Rows& A, const Owners& owners) const {
+    return tests::distribute(*exec, comm, A, owners);
+  }
   // All ranks' owned values, on every rank.
   template <class T>
   std::vector<double> gather(const DistMatrix& A, Span<T> values) const {

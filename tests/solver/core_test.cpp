@@ -1,0 +1,153 @@
+// Launches, teams, primitives and the checking back end itself.
+#include <algorithm>
+#include <numeric>
+#include <random>
+#include <set>
+
+#include "amg/core/launch.hpp"
+#include "amg/core/primitives.hpp"
+#include "amg/solver/dense_inverse.hpp"
+#include "amg/sparse/table.hpp"
+#include "tests/solver/dense.hpp"
+
+namespace cairn::tests {
+namespace {
+
+struct SumUpTo {
+  using Sum = Totals<Offset, 1>;
+  bool forget_the_team;
+  Span<Offset> out;
+
+  template <class Team>
+  CAIRN_HD void operator()(const Team& team, Index i, Sum& total) const {
+    Offset sum = 0;
+    for (const Index k : team.share(below(i + 1))) sum += k;
+    total[0] += sum;
+    if (!forget_the_team) sum = team.sum(sum);
+    if (team.leads()) out[i] = sum;
+  }
+};
+
+// Adds -k and 3 k to column (k * 7919) % columns, for each k below 4 columns, and sorts.
+struct FillTable {
+  Index columns;
+  Index capacity;
+  Span<Offset> out;  // Each column and its value; untouched on overflow.
+
+  template <class Team>
+  CAIRN_HD void operator()(const Team& team, Offset /*row*/, std::byte* scratch) const {
+    Table table(team, scratch, capacity);
+    team.sync();
+    for (const Offset k : team.share(below(Offset{4} * columns))) {
+      table.add(team, static_cast<Index>(k * 7919 % columns), -(k << 31));
+      table.add(team, static_cast<Index>(k * 7919 % columns), 3 * (k << 31));
+    }
+    team.sync();
+    if (table.overflowed()) return;
+    table.sort(team);
+    for (const Offset e : team.share(below<Offset>(table.count()))) {
+      out[2 * e] = table.column(static_cast<Index>(e));
+      out[2 * e + 1] = table.value(static_cast<Index>(e));
+    }
+  }
+};
+
+using Core = OnEachBackend;
+
+TEST_P(Core, TeamsOfEverySizeReduceTheirRows) {
+  constexpr Offset n = 300;
+  for (const int lanes : {1, 2, 8, 32}) {
+    Buffer<Offset> out(*exec, n);
+    EXPECT_EQ(for_each_row(*exec, {n, 0, lanes}, SumUpTo{false, out.span()})[0], (n - 1) * n * (n + 1) / 6);
+    const std::vector<Offset> sums = download(out);
+    for (const Offset i : below(n)) EXPECT_EQ(sums[i], i * (i + 1) / 2);
+  }
+}
+
+// The largest table does not fit in a GPU's shared memory.
+TEST_P(Core, TablesSumAndSortAtEverySizeAndSayWhenTheyOverflow) {
+  for (const auto& [columns, lanes] : {std::pair{1, 4}, {37, 32}, {700, 128}, {20011, 256}}) {
+    std::vector<Offset> expected(Offset{2} * columns);
+    for (const Offset k : below(Offset{4} * columns)) {
+      expected[2 * (k * 7919 % columns)] = k * 7919 % columns;
+      expected[2 * (k * 7919 % columns) + 1] += 2 * (k << 31);
+    }
+    for (const Index capacity : {columns, columns - 1, columns / 8}) {
+      Buffer<Offset> out = zeros<Offset>(*exec, std::ssize(expected));
+      for_each_row(*exec, {1, 0, lanes}, Table::bytes_for(capacity),
+                   FillTable{columns, capacity, out.span()});
+      EXPECT_EQ(download(out), capacity == columns ? expected : std::vector<Offset>(expected.size()));
+    }
+  }
+}
+
+TEST_P(Core, PrimitivesMatchTheStandardLibrary) {
+  std::mt19937 random(1);
+  std::vector<Index> keys(5000);
+  for (Index& key : keys) key = static_cast<Index>(random() % 700);
+
+  std::vector<std::uint32_t> origins(keys.size());
+  std::iota(origins.begin(), origins.end(), 0);
+  std::stable_sort(origins.begin(), origins.end(), [&](auto a, auto b) { return keys[a] < keys[b]; });
+  for (const Index largest : {699, 1 << 30}) {
+    Buffer<Index> sorted = upload(*exec, keys);
+    EXPECT_EQ(download(sort_keys(*exec, sorted, largest)), origins);
+    EXPECT_TRUE(std::ranges::is_sorted(download(sorted)));
+  }
+
+  std::vector<Global> wide;
+  std::vector<std::uint8_t> odd;
+  std::vector<Index> positions;
+  for (const Index key : keys) {
+    if (key % 2 == 1) positions.push_back(static_cast<Index>(odd.size()));
+    odd.push_back(key % 2);
+    wide.push_back(Global{key} << 33);
+  }
+  const std::set<Global> distinct(wide.begin(), wide.end());
+  EXPECT_EQ(download(sorted_distinct(*exec, upload(*exec, wide))),
+            std::vector(distinct.begin(), distinct.end()));
+  EXPECT_EQ(download(positions_of(*exec, upload(*exec, odd).view())), positions);
+
+  Buffer<Offset> offsets = upload(*exec, wide);
+  wide[0] = 0;
+  std::partial_sum(wide.begin(), wide.end(), wide.begin());
+  EXPECT_EQ(counts_to_offsets(*exec, offsets.span()), wide.back());
+  EXPECT_EQ(download(offsets), wide);
+}
+
+INSTANTIATE_TEST_SUITE_P(All, Core, all_backends, backend_name);
+
+TEST(Checking, ShowsAMissingTeamReductionThatOneLaneHides) {
+  Ledger ledger;
+  const auto last_sum = [](const Exec& exec) {
+    Buffer<Offset> out(exec, 11);
+    for_each_row(exec, {11, 0}, SumUpTo{true, out.span()});
+    return download(out).back();
+  };
+  EXPECT_EQ(last_sum(*make_host_exec(ledger)), 55);
+  EXPECT_NE(last_sum(*make_checking_exec(ledger)), 55);
+}
+
+TEST(Checking, PoisonsNewMemoryAndFaultsOnAStrayAccess) {
+  Ledger ledger;
+  const auto exec = make_checking_exec(ledger);
+  Buffer<double> fresh(*exec, 1);
+  EXPECT_GT(download(fresh)[0], 1e300);
+  EXPECT_DEATH(*static_cast<volatile double*>(fresh.data()) = 1, "");
+}
+
+TEST(DenseInverse, IsAGeneralisedInverseOfRegularAndSingularMatrices) {
+  for (const Rows& rows : {random_matrix(40, 1), random_graph_laplacian(40, 2, 3, 0)}) {
+    const Dense A = dense(rows);
+    Vector flat;
+    for (const Vector& row : A) flat.insert(flat.end(), row.begin(), row.end());
+    flat = dense_inverse(flat, 40);
+    Dense inverse;
+    for (auto row = flat.begin(); row != flat.end(); row += 40) inverse.emplace_back(row, row + 40);
+    EXPECT_LT(distance(product(product(A, inverse), A), A), 1e-11);
+    EXPECT_LT(distance(product(product(inverse, A), inverse), inverse), 1e-11);
+  }
+}
+
+}  // namespace
+}  // namespace cairn::tests

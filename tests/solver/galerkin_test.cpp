@@ -1,0 +1,69 @@
+// R A P against dense products.
+#include "amg/dist/galerkin.hpp"
+
+#include "coarsen/coarsen.hpp"
+#include "interp/interpolation.hpp"
+#include "tests/solver/dense.hpp"
+
+namespace cairn::tests {
+namespace {
+
+class Galerkin : public OnEachBackend {
+ protected:
+  // Numbers the coarse points from `base` and puts them on `ranks` ranks.
+  static DistMatrix expect_product(const DistMatrix& A, const GalerkinOptions& options, int ranks,
+                                   Global base = 0) {
+    const Strength S = strong_couplings(A, {0.25, 1});
+    Splitting cf = coarsen(S, {}, false);
+    cf.partition = Partition(A.comm(), cf.partition.count(), base);
+    Prolongator P = interpolate(S, cf, {.method = Interpolation::extended_i, .fp64 = true}, false);
+    const Dense whole_P = dense(P);
+    Transfer transfer = make_transfer(A.exec(), std::move(P), cf.partition.onto(ranks));
+    DistMatrix coarse = galerkin(A, row_norms(A.exec(), A.local()).view(), transfer, options);
+    EXPECT_LT(distance(dense(coarse), product(transposed(whole_P), product(dense(A), whole_P))), 1e-13);
+    EXPECT_EQ(dense(transfer.P), whole_P);
+    EXPECT_LE(coarse.partition().owners(), ranks);
+    return coarse;
+  }
+
+  Rows rows = random_matrix(300, 9);
+};
+
+TEST_P(Galerkin, MatchesDenseProductsOnAnyPartitionAndOntoFewerRanks) {
+  for (const Owners& owners : partitions(rows)) {
+    for (const int ranks : {comm.size(), 2, 1}) expect_product(distribute(rows, owners), {}, ranks);
+  }
+}
+
+TEST_P(Galerkin, OverflowingTablesAndAnUndersizedResultGiveTheSameBits) {
+  const DistMatrix A = distribute(rows, partitions(rows)[0]);
+  EXPECT_EQ(dense(expect_product(A, {.first_capacity = 1}, comm.size())),
+            dense(expect_product(A, {}, comm.size())));
+}
+
+TEST_P(Galerkin, TheVendorsKernelsAgree) {
+  expect_product(distribute(rows, partitions(rows).back()), {.vendor = true}, comm.size());
+}
+
+// A hub that is weakly tied to all gives a coarse row longer than those that are ranked.
+TEST_P(Galerkin, ADenseRowGivesADenseCoarseRow) {
+  Rows star = grid_laplacian(900, 1, 1);
+  for (const int i : Range<int>{1, 900}) star[0][i] = star[i][0] = i == 1 ? -1 : -0.01;
+  star[0][0] = 20;
+  expect_product(distribute(star, partitions(star)[0]), {}, comm.size());
+}
+
+TEST_P(Galerkin, GlobalIndicesMayPassTwoToThe32) {
+  const Global base = (Global{1} << 40) - 100;
+  const DistMatrix small = distribute(rows, partitions(rows)[0]);
+  std::vector<Global> ghosts = download(small.columns().ghosts);
+  for (Global& ghost : ghosts) ghost += base;
+  const DistMatrix A(*exec, clone(*exec, small.local()), {{comm, small.rows(), base}, upload(*exec, ghosts)});
+  ASSERT_EQ(dense(A), dense(rows));
+  expect_product(expect_product(A, {}, comm.size(), (Global{1} << 32) - 20), {}, 1, base);
+}
+
+INSTANTIATE_TEST_SUITE_P(All, Galerkin, all_backends, backend_name);
+
+}  // namespace
+}  // namespace cairn::tests
