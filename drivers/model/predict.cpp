@@ -1,7 +1,5 @@
 #include "drivers/model/predict.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 
@@ -21,6 +19,10 @@ double rows_of(const ProblemSpec& spec, int ranks) { return Box{{}, spec.grid.on
 
 std::vector<Sample> samples_for(const Machine& machine, const ProblemSpec& spec, double rows,
                                 Options options) {
+  if (options.values().at("preconditioner") != "amg") {
+    throw Error(Fault::bad_input,
+                "the model is of --preconditioner amg, whose iterations grow slowly with size");
+  }
   std::vector<Sample> samples;
   std::ranges::copy_if(machine.samples, std::back_inserter(samples),
                        [family = family_of(spec, options)](const Sample& s) { return s.family == family; });

@@ -5,6 +5,7 @@
 #include "drivers/cairn/solver_arguments.hpp"
 #include "drivers/cairn/text_report.hpp"
 #include "drivers/common/console.hpp"
+#include "drivers/common/output_file.hpp"
 #include "drivers/common/program.hpp"
 #include "drivers/model/commands.hpp"
 #include "drivers/model/json_files.hpp"
@@ -93,6 +94,7 @@ int run_profile(const Comm& world, const ProfileArguments& given) {
   const std::string matrix = given.matrix.describe(world.size());
   Options options = given.solver.options(world);
   given.json.require_writable(world);
+  require_apart("--json", given.json.path(), {given.matrix.path(), given.solver.config_path()});
   const std::string device = options.values().at("device");
   if (given.compare && device != "checking" && world.any(device == "cpu" || !gpu_available())) {
     throw Error(Fault::bad_input, "--compare sets the CPU against a GPU, and this run has no GPU");

@@ -38,6 +38,8 @@ Sample take_sample(ProblemSpec spec, Global side, const Options& options, int re
                 fmt::format("with these options a sample of {}^3 points does not converge: {}", side,
                             first.result.reason));
   }
+  if (first.result.iterations == 0)
+    throw Error(Fault::bad_input, "at this tolerance there is no solve to model");
   const Trial plain = repeats > 0 ? trials.median_of(repeats) : first;
   const Statistics& statistics = plain.statistics;
   return {family_of(spec, options),

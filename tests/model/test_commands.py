@@ -73,6 +73,8 @@ class Host(Commands):
 
         self.assertIn("prove nothing", self.cairn("validate --machine m.json --sizes 34", status=2))
         self.assertIn("100000", self.cairn(f"predict --machine m.json {words} --ranks 100001", status=2))
+        for option, cause in (("--tol 1", "no solve"), ("--preconditioner none", "amg")):
+            self.assertIn(cause, self.cairn(f"predict --machine m.json {words} {option}", status=2))
         for cause, text in {
             "parse error": json.dumps(machine)[:500],
             "did not write it": json.dumps(real),
