@@ -57,7 +57,7 @@ class Host(Commands):
         machine = self.calibrate("cpu", ranks=2)
         self.assertTrue(machine["network_measured"])
 
-        (case,) = self.cairn("validate --machine m.json --problems jumps --sizes 48 --repeats 1", 8)["cases"]
+        (case,) = self.cairn("validate --machine m.json --problems laplace --sizes 56 --repeats 1", 8)["cases"]
         for figure in ("iterations", "messages_per_cycle", "message_bytes_per_cycle"):
             self.assertLess(abs(case[figure]["error"]), 0.2, figure)
 
@@ -114,7 +114,7 @@ class Gpu(Commands):
 
     def test_device_memory_is_predicted_from_samples_on_the_host(self) -> None:
         self.assertGreater(self.calibrate("gpu")["gpu"]["copies"]["bytes_per_second"], 0)
-        (case,) = self.cairn("validate --machine m.json --problems jumps --sizes 100 --repeats 1")["cases"]
+        (case,) = self.cairn("validate --machine m.json --problems laplace --sizes 100 --repeats 1")["cases"]
         self.assertLess(abs(case["peak_bytes"]["error"]), 0.1)
 
 
