@@ -34,12 +34,15 @@ int gpu_in_use() {
   if (gpu_count() == 0) return -1;
   void* function = nullptr;
 #if CUDART_VERSION >= 12050
-  check(cudaGetDriverEntryPointByVersion("cuCtxGetDevice", &function, 12000, cudaEnableDefault), "start");
+  check(cudaGetDriverEntryPointByVersion("cuCtxGetCurrent", &function, 12000, cudaEnableDefault), "start");
 #else
-  check(cudaGetDriverEntryPoint("cuCtxGetDevice", &function, cudaEnableDefault), "start");
+  check(cudaGetDriverEntryPoint("cuCtxGetCurrent", &function, cudaEnableDefault), "start");
 #endif
-  CUdevice device = 0;
-  return reinterpret_cast<CUresult (*)(CUdevice*)>(function)(&device) == CUDA_SUCCESS ? device : -1;
+  CUcontext context = nullptr;
+  reinterpret_cast<CUresult (*)(CUcontext*)>(function)(&context);
+  int ordinal = -1;
+  if (context != nullptr) check(cudaGetDevice(&ordinal), "start");
+  return ordinal;
 }
 
 std::string cuda_version() { return fmt::format("{}.{}", CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10); }

@@ -98,8 +98,8 @@ void Engine::make_plan(const Properties& properties) {
   }
   if (plan_.host_levels > 0) {
     notes_.push_back(
-        fmt::format("levels above level {} are on the host, because they do not fit in device memory",
-                    plan_.host_levels));
+        fmt::format("the levels down to level {} are on the host, because they do not fit in device memory",
+                    plan_.host_levels - 1));
   }
 }
 

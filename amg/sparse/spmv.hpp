@@ -63,7 +63,8 @@ struct SlicedProduct {
   CAIRN_HD void prefetch([[maybe_unused]] const Slice& slice, [[maybe_unused]] int lane) const {
 #ifdef __CUDA_ARCH__
     const Offset place = slice.place(0, 16 * lane);
-    if (lane >= 2 * slice.length()) return;
+    // Measured on an H100: a reducing kernel gains only on short rows.
+    if (lane >= 2 * slice.length() || (reduces<Epilogue> && slice.length() > 4)) return;
     asm volatile("prefetch.global.L2 [%0];" ::"l"(A.words.data + place));
     if (WithTails && lane % 2 == 0) asm volatile("prefetch.global.L2 [%0];" ::"l"(A.tails.data + place));
 #endif
