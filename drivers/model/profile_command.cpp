@@ -27,7 +27,10 @@ struct ProfileArguments {
 
 std::string rows_text(const Profile& profile) {
   constexpr double least_shown = 0.002;
-  const double all = profile.booked_seconds();
+  // Shares are of setup and solve: copying A, b and x is no part of them, and can take longer than both.
+  double all = 0;
+  for (const LedgerRow& row : profile.ledger.rows) all += row.phase == "transfer" ? 0 : row.seconds;
+  const auto share = [&](double seconds) { return fmt::format("{:.1f}%", 100 * seconds / all); };
   std::string text =
       fmt::format("{:<9}{:>5}  {:<14}{:>10}{:>10}{:>10}{:>7}{:>10}{:>12}{:>11}\n", "phase", "level", "stage",
                   "mean ms", "least", "most", "time", "launches", "bytes", "bandwidth");
@@ -40,14 +43,14 @@ std::string rows_text(const Profile& profile) {
     }
     const Spread spread = profile.ledger.spreads[k];
     const double bytes = 1.0 * row.kernel_bytes + row.bytes_to_device + row.bytes_to_host + row.message_bytes;
-    text += fmt::format("{:<9}{:>5}  {:<14}{:>10.3f}{:>10.3f}{:>10.3f}{:>6.1f}%{:>10}{:>12}{:>10.0f}%\n",
+    text += fmt::format("{:<9}{:>5}  {:<14}{:>10.3f}{:>10.3f}{:>10.3f}{:>7}{:>10}{:>12}{:>10.0f}%\n",
                         row.phase, row.level, row.stage, 1e3 * row.seconds, 1e3 * spread.least,
-                        1e3 * spread.most, 100 * row.seconds / all, row.launches, bytes_text(bytes),
-                        100 * profile.bandwidth_share(row));
+                        1e3 * spread.most, row.phase == "transfer" ? "" : share(row.seconds), row.launches,
+                        bytes_text(bytes), 100 * profile.bandwidth_share(row));
   }
-  return text + fmt::format("{:<30}{:>10.3f}{:>26.1f}%\n{:<30}{:>10.3f}, of {:.3f} ms on the wall clock\n",
-                            "smaller rows", 1e3 * rest, 100 * rest / all, "all rows", 1e3 * all,
-                            1e3 * profile.wall_seconds);
+  return text + fmt::format("{:<30}{:>10.3f}{:>27}\n{:<30}{:>10.3f}, of {:.3f} ms on the wall clock\n",
+                            "smaller rows", 1e3 * rest, share(rest), "all rows",
+                            1e3 * profile.booked_seconds(), 1e3 * profile.wall_seconds);
 }
 
 std::string verdict_text(const Profile& profile) {
