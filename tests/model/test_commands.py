@@ -57,7 +57,8 @@ class Host(Commands):
         machine = self.calibrate("cpu", ranks=2)
         self.assertTrue(machine["network_measured"])
 
-        (case,) = self.cairn("validate --machine m.json --problems laplace --sizes 56 --repeats 1", 8)["cases"]
+        report = self.cairn("validate --machine m.json --problems laplace --sizes 56 --repeats 1", ranks=8)
+        (case,) = report["cases"]
         for figure in ("iterations", "messages_per_cycle", "message_bytes_per_cycle"):
             self.assertLess(abs(case[figure]["error"]), 0.2, figure)
 
