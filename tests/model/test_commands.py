@@ -18,8 +18,8 @@ class Commands(StudyTest):
         text = self.call(*launcher, BIN / "cairn", *words.split(), "--json", report, status=status)
         return text if status == 2 else json.loads(report.read_text())
 
-    def calibrate(self, device: str, ranks: int = 1) -> Any:
-        machine = self.cairn(f"calibrate --device {device} --seconds 0.1", ranks)
+    def calibrate(self, device: str, ranks: int = 1, seconds: float = 0.1) -> Any:
+        machine = self.cairn(f"calibrate --device {device} --seconds {seconds}", ranks)
         (self.home / "m.json").write_text(json.dumps(machine))
         return machine
 
@@ -114,7 +114,8 @@ class Gpu(Commands):
         self.assert_comparison("gpu")
 
     def test_device_memory_is_predicted_from_samples_on_the_host(self) -> None:
-        self.assertGreater(self.calibrate("gpu")["gpu"]["copies"]["bytes_per_second"], 0)
+        machine = self.calibrate("gpu", seconds=5)  # Long enough to get past the smallest samples.
+        self.assertGreater(machine["gpu"]["copies"]["bytes_per_second"], 0)
         (case,) = self.cairn("validate --machine m.json --problems laplace --sizes 100 --repeats 1")["cases"]
         self.assertLess(abs(case["peak_bytes"]["error"]), 0.1)
 
