@@ -141,7 +141,7 @@ void combine(const Interpolating& level, const Strength& S, const Rule& rule, co
              Prolongator& result, Divisor divisor, const Truncation& truncation) {
   const Exec& exec = S.A.exec();
   const Index rows = S.A.rows();
-  const Offset bytes = S.pass(8, 6 + 2 * source.slots.width() * Offset{sizeof(Slot)}).bytes;
+  const Offset bytes = S.pass(8, 6 + Offset{2 * sizeof(Slot)} * source.slots.width()).bytes;
   const Index forced = level.options.first_capacity;
   until_none_overflow(exec, rows, [&](const Attempt& attempt) {
     const Index capacity =

@@ -27,7 +27,7 @@ class GpuScope {
   explicit GpuScope(int ordinal);
   GpuScope(const GpuScope&) = delete;
   GpuScope& operator=(const GpuScope&) = delete;
-  ~GpuScope();
+  ~GpuScope();  // NOLINT(performance-trivially-destructible): it is trivial only without CUDA.
 
  private:
   [[maybe_unused]] int outer_ = -1;

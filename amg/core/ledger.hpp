@@ -47,7 +47,7 @@ class Ledger {
     Phase phase = Phase::setup;
     int level = 0;
     Stage stage = Stage::other;
-    auto operator<=>(const Key&) const = default;
+    auto operator<=>(const Key&) const = default;  // NOLINT(modernize-use-nullptr): it has no pointer.
   };
 
  public:

@@ -194,8 +194,8 @@ Estimate estimate(const Exec& exec, const Source& source, Index rows, Capacity m
                BuildRow<Source>{source, roomy, {}, {}, counts.span(), rows});
   const std::vector<Capacity> sample = download(counts);
   const auto ample = [&](Index Capacity::*table) {
-    std::vector<Index> sizes;
-    for (const Capacity& row : sample) sizes.push_back(row.*table);
+    std::vector<Index> sizes(samples);
+    for (const int n : below(samples)) sizes[n] = sample[n].*table;
     std::sort(sizes.begin(), sizes.end());
     return sizes[samples - 2] + sizes[samples - 2] / 4 + 4;
   };
