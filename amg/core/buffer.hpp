@@ -43,7 +43,6 @@ class Buffer {
   Offset size() const { return span_.size; }
   Offset bytes() const { return span_.bytes(); }
   bool empty() const { return span_.empty(); }
-  bool borrowed() const { return borrowed_; }
   T* data() { return span_.data; }
   const T* data() const { return span_.data; }
   Span<T> span() { return span_; }
