@@ -42,6 +42,7 @@ class Engine {
     bool operator==(const Attempt&) const = default;
   };
 
+  void drop_hierarchy();
   bool fits(const std::function<void()>& work);
   void build(Links links);
   void rebuild(std::vector<std::string>& notes, const std::string& reason);

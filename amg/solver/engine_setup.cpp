@@ -13,10 +13,15 @@ constexpr Global fewest_rows_for_aggressive = 30000;
 
 }  // namespace
 
-void Engine::clear() {
+// The method refers to the preconditioner, so it goes first.
+void Engine::drop_hierarchy() {
   method_.reset();
   M_.reset();
   links_.clear();
+}
+
+void Engine::clear() {
+  drop_hierarchy();
   A_.reset();
   b_ = {};
   x_ = {};
@@ -32,9 +37,7 @@ bool Engine::fits(const std::function<void()>& work) {
     const bool may_move = context_.device && config_.device != DeviceChoice::gpu && config_.placement.empty();
     if (error.fault() != Fault::out_of_memory || !may_move || plan_.host_levels >= config_.max_levels) throw;
   }
-  method_.reset();
-  M_.reset();
-  links_.clear();
+  drop_hierarchy();
   plan_.host_levels = plan_.host_levels < 3 ? plan_.host_levels + 1 : config_.max_levels;
   return false;
 }
@@ -136,9 +139,7 @@ void Engine::build(Links links) {
 
 void Engine::rebuild(std::vector<std::string>& notes, const std::string& reason) {
   notes.push_back(reason);
-  method_.reset();
-  M_.reset();
-  links_.clear();
+  drop_hierarchy();
   build({});
 }
 
