@@ -21,7 +21,7 @@ namespace {
       fmt::format("{} {} is outside {} to {}{}", axis, index, layout.base, layout.base + (extent - 1), hint));
 }
 
-Entry read_entry(Scanner& scanner, const Layout& layout, const Part& part) {
+Entry read_entry(Scanner& scanner, const Layout& layout, const FilePart& part) {
   const auto index = [&](const char* what, const char* axis, Global extent) {
     const Global given = scanner.integer(what);
     if (given < layout.base || given > layout.base + (extent - 1))
@@ -43,7 +43,7 @@ std::vector<Entry> parse_bytes(const Layout& layout, Offset begin, Offset end) {
   // Pages that stay untouched cost nothing, so reserve a good part more than an even share.
   const double likely = layout.lines ? 1.5 * *layout.lines * (end - begin) / layout.bytes() : most / 3.0;
   entries.reserve(static_cast<Offset>(std::min<double>(most, likely)));
-  for (const Part& part : layout.parts) {
+  for (const FilePart& part : layout.parts) {
     const Offset from = std::max(begin, part.data);
     if (from >= std::min(end, part.end)) continue;
     const TextFile file(part.path);
@@ -125,7 +125,7 @@ OwnedEntries::OwnedEntries(const Comm& comm, const Layout& layout, const std::ve
 std::optional<std::pair<Entry, Entry>> OwnedEntries::first_clash() const {
   std::vector<std::tuple<Global, Global, Offset, const Entry*>> suspects;
   for_each([&](Global row, Global column, const Entry& entry) {
-    const Part& part = layout_.part_at(entry.position);
+    const FilePart& part = layout_.part_at(entry.position);
     if (layout_.symmetric ? column < row : row >= part.first_row && row < part.end_row) {
       suspects.emplace_back(row, column, entry.position, &entry);
     }
@@ -147,7 +147,7 @@ void OwnedEntries::refuse_clashes(const Comm& comm, bool any_repeats) const {
   const Offset mine = clash ? clash->second.position : layout_.bytes();
   if (-comm.max(-mine) == mine && clash) {
     const auto& [earlier, later] = *clash;
-    const Part& part = layout_.part_at(earlier.position);
+    const FilePart& part = layout_.part_at(earlier.position);
     const Offset line = TextFile(part.path).line_number(earlier.position - part.start);
     refuse_input(
         layout_.place(mine),

@@ -8,13 +8,13 @@
 
 namespace cairn {
 
-const Part& Layout::part_at(Offset position) const {
+const FilePart& Layout::part_at(Offset position) const {
   return *std::partition_point(parts.begin(), parts.end() - 1,
-                               [&](const Part& part) { return part.end <= position; });
+                               [&](const FilePart& part) { return part.end <= position; });
 }
 
 std::string Layout::place(Offset position) const {
-  const Part& part = part_at(position);
+  const FilePart& part = part_at(position);
   return TextFile(part.path).place(position - part.start);
 }
 

@@ -15,7 +15,7 @@ enum class Content { matrix, vectors };
 enum class LineForm { value, row_value, row_column_value };
 
 // One file of an input. A position is a byte of all the files laid end to end.
-struct Part {
+struct FilePart {
   std::string path;
   Offset start = 0;      // The position of its first byte,
   Offset size_line = 0;  // of its line of sizes,
@@ -28,7 +28,7 @@ struct Part {
 
 struct Layout {
   std::string name;  // As the user gave it.
-  std::vector<Part> parts;
+  std::vector<FilePart> parts;
   Global rows = 0;
   Global columns = 0;
   Global base = 1;  // The index of the first row and column.
@@ -37,7 +37,7 @@ struct Layout {
   std::optional<Offset> lines;  // The number of entries, if the header gives it.
 
   Offset bytes() const { return parts.back().end; }
-  const Part& part_at(Offset position) const;
+  const FilePart& part_at(Offset position) const;
   // "PATH, line N".
   std::string place(Offset position) const;
   std::string size_place() const { return place(parts[0].size_line); }
