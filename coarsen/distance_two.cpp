@@ -1,6 +1,7 @@
 #include "coarsen/distance_two.hpp"
 
 #include "amg/core/launch.hpp"
+#include "amg/core/primitives.hpp"
 
 namespace cairn {
 namespace {
@@ -17,6 +18,13 @@ struct Start {
   }
 };
 
+// The points that a pass takes: all while the list is empty.
+struct Open {
+  Span<const Index> list;
+
+  CAIRN_HD Index operator[](Index n) const { return list.empty() ? n : list[n]; }
+};
+
 template <class Team>
 CAIRN_HD State highest_around(const Team& team, const GraphView& S, Index i, Span<const State> values) {
   State highest = values[i];
@@ -27,59 +35,71 @@ CAIRN_HD State highest_around(const Team& team, const GraphView& S, Index i, Spa
 // The highest state within one coupling. Once that is `chosen` or `dropped` it cannot change.
 struct Spread {
   GraphView S;
+  Open open;
   Span<const State> states;
   Span<State> nearby;
+  Span<std::uint8_t> still_open;
 
   template <class Team>
-  CAIRN_HD void operator()(const Team& team, Index i) const {
-    if (!undecided(nearby[i])) return;
-    const State highest = highest_around(team, S, i, states);
-    if (team.leads()) nearby[i] = highest;
+  CAIRN_HD void operator()(const Team& team, Index n) const {
+    const Index i = open[n];
+    State highest = nearby[i];
+    if (undecided(highest)) highest = highest_around(team, S, i, states);
+    if (!team.leads()) return;
+    nearby[i] = highest;
+    if (!still_open.empty()) still_open[i] = undecided(highest);
   }
 };
 
 struct Decide {
-  using Sum = Totals<Offset, 1>;
   GraphView S;
+  Open open;
   Span<const State> nearby;
   Span<State> states;
 
   template <class Team>
-  CAIRN_HD void operator()(const Team& team, Index i, Sum& left) const {
+  CAIRN_HD void operator()(const Team& team, Index n) const {
+    const Index i = open[n];
     const State mine = states[i];
-    if (!undecided(mine)) return;
-
     State highest = nearby[i];
+    if (!undecided(mine)) return;
     if (highest != chosen) highest = highest_around(team, S, i, nearby);
-    if (!team.leads()) return;
-    if (highest == mine) {
-      states[i] = chosen;
-    } else if (highest == chosen) {
-      states[i] = dropped;
-    } else {
-      ++left[0];
-    }
+    if (team.leads() && highest == mine) states[i] = chosen;
+    if (team.leads() && highest == chosen) states[i] = dropped;
   }
 };
 
 }  // namespace
 
+// Rounds alternate: one chooses the points that are highest within two couplings, and the next drops
+// those that have a chosen one so near. Points with nothing undecided within one coupling leave the list.
 Splitting distance_two_set(const Strength& S) {
   const DistMatrix& A = S.A;
   const Exec& exec = A.exec();
   Buffer<State> states(exec, A.columns().size());
   Buffer<State> nearby(exec, states.size());
+  Buffer<std::uint8_t> still_open(exec, A.rows());
   for_each(exec, {A.rows(), 2 * states.bytes()},
            Start{S.degree.view(), A.partition().first(), states.span(), nearby.span()});
-  for (Offset left = A.rows(); A.comm().sum(left) > 0;) {
-    Work work = S.pass(4, 5);
-    work.bytes = states.bytes() + work.bytes / larger<Offset>(A.rows(), 1) * left;
+  Buffer<Index> list;
+  Work work = S.pass(4, 9);
+  for (int round = 0;; ++round) {
+    const bool relist = round > 0 && round % 2 == 0;
     A.halo().update(states.span());
-    for_each_row(exec, work, Spread{S.view(), states.view(), nearby.span()});
+    for_each_row(exec, work,
+                 Spread{S.view(),
+                        {list.view()},
+                        states.view(),
+                        nearby.span(),
+                        relist ? still_open.span() : Span<std::uint8_t>()});
+    if (relist) {
+      list = positions_of(exec, still_open.view());
+      if (!A.comm().any(!list.empty())) return make_splitting(S, states.view());
+      work = S.pass(4, 13, list.size());
+    }
     A.halo().update(nearby.span());
-    left = for_each_row(exec, work, Decide{S.view(), nearby.view(), states.span()})[0];
+    for_each_row(exec, work, Decide{S.view(), {list.view()}, nearby.view(), states.span()});
   }
-  return make_splitting(S, states.view());
 }
 
 }  // namespace cairn

@@ -95,7 +95,7 @@ class LocalSplitting {
     const std::vector<Offset> starts = download(S.starts);
     const std::vector<std::uint8_t> degree = download(S.degree);
     const std::vector<Index> strong = download(S.strong);
-    const GraphView graph{{starts.data(), std::ssize(starts)}, {degree.data(), rows}};
+    const GraphView graph{S.group_bits, {starts.data(), std::ssize(starts)}, {degree.data(), rows}};
     on_border_.resize(rows);
     S_.ptr = {0};
     for (const Index i : below(rows)) {

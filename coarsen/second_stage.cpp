@@ -2,13 +2,14 @@
 
 #include "amg/core/launch.hpp"
 #include "amg/core/primitives.hpp"
-#include "amg/sparse/table.hpp"
+#include "amg/sparse/lone_table.hpp"
 #include "coarsen/neighbours.hpp"
 
 namespace cairn {
 namespace {
 
-using PointSet = Table;  // Only its columns are used.
+template <class Team>
+using PointSet = TableOf<Team>;  // Only its columns are used.
 
 // The paths of length one and two from a coarse point to coarse points.
 struct Paths {
@@ -26,8 +27,7 @@ struct Paths {
   }
 
   template <class Team>
-  CAIRN_HD PointSet ends(const Team& team, Index c, std::byte* scratch) const {
-    PointSet set(team, scratch, bound(team, c));
+  CAIRN_HD void find_ends(const Team& team, Index c, PointSet<Team>& set) const {
     team.sync();
     if (team.leads()) set.add(team, c, 0);
     for (const Offset k : team.share(S.row(coarse[c]))) {
@@ -37,20 +37,16 @@ struct Paths {
     const Span<const Index> direct = neighbours.of(coarse[c]);
     for (const Offset n : team.share(below(direct.size))) set.add(team, direct[n], 0);
     team.sync();
-    return set;
   }
 };
 
 struct LargestBound {
-  struct Sum {
-    Index value = 0;
-    CAIRN_HD void merge(const Sum& other) { value = larger(value, other.value); }
-  };
+  using Sum = Maximum<Index>;
   Paths paths;
 
   template <class Team>
   CAIRN_HD void operator()(const Team& team, Index c, Sum& largest) const {
-    largest.value = larger(largest.value, paths.bound(team, c));
+    largest.merge(Sum{paths.bound(team, c)});
   }
 };
 
@@ -60,7 +56,8 @@ struct CountEnds {
 
   template <class Team>
   CAIRN_HD void operator()(const Team& team, Index c, std::byte* scratch) const {
-    const PointSet set = paths.ends(team, c, scratch);
+    PointSet<Team> set(team, scratch, paths.bound(team, c));
+    paths.find_ends(team, c, set);
     if (team.leads()) ptr[c + 1] = set.count();
   }
 };
@@ -73,7 +70,8 @@ struct WriteEnds {
 
   template <class Team>
   CAIRN_HD void operator()(const Team& team, Index c, std::byte* scratch) const {
-    PointSet set = paths.ends(team, c, scratch);
+    PointSet<Team> set(team, scratch, paths.bound(team, c));
+    paths.find_ends(team, c, set);
     set.sort(team);
     for (const Index n : team.share(below(set.count()))) {
       col[ptr[c] + n] = set.column(n);
@@ -107,7 +105,7 @@ Strength coarse_point_graph(const Strength& S, const Splitting& first) {
                     columns.size()};
 
   const Work work{rows, S.strong.bytes() + own.bytes() + named.own.ptr.bytes(), 8};
-  const Offset scratch_bytes = PointSet::bytes_for(for_each_row(exec, work, LargestBound{paths}).value);
+  const Offset scratch_bytes = table_bytes(exec, for_each_row(exec, work, LargestBound{paths}).value);
   Csr pattern{rows, columns.size(), {exec, Offset{rows} + 1}};
   for_each_row(exec, work, scratch_bytes, CountEnds{paths, pattern.ptr.span()});
   pattern.col = {exec, counts_to_offsets(exec, pattern.ptr.span())};

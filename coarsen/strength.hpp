@@ -13,17 +13,19 @@ struct StrengthOptions {
 // A row's strong couplings beyond this many count as weak, which bounds the work of any one lane.
 inline constexpr int most_strong = 255;
 
-// Rows are interleaved in groups, so that lanes that take neighbouring rows read neighbouring words.
+// Rows of like length are interleaved in groups, so that lanes that take neighbouring rows read
+// neighbouring words. Where that would waste much room, a group is one row.
 struct GraphView {
-  static constexpr int group = 32;
+  int group_bits;
   Span<const Offset> starts;  // Of each group.
   Span<const std::uint8_t> degree;
   Span<const Index> strong;
   Span<const float> weights;
 
-  CAIRN_HD Offset start(Index i) const { return starts[i >> 5] + (i & (group - 1)); }
+  CAIRN_HD int group() const { return 1 << group_bits; }
+  CAIRN_HD Offset start(Index i) const { return starts[i >> group_bits] + (i & (group() - 1)); }
   CAIRN_HD Range<Offset> row(Index i) const {
-    return {start(i), start(i) + Offset{degree[i]} * group, group};
+    return {start(i), start(i) + (degree[i] << group_bits), group()};
   }
 
   // visit(j) for the team's share of row i. It may also be called with i itself.
@@ -36,7 +38,7 @@ struct GraphView {
       CAIRN_UNROLL
       for (int u = 0; u < loads_in_flight; ++u) {
         const int next = e + u * team.size();
-        columns[u] = next < count ? strong[first + Offset{next} * group] : i;
+        columns[u] = next < count ? strong[first + (next << group_bits)] : i;
       }
       CAIRN_UNROLL
       for (const Index j : columns) visit(j);
@@ -48,17 +50,22 @@ struct GraphView {
 struct Strength {
   DistMatrix A;
   Offset edges = 0;
+  int group_bits = 0;
   Buffer<Offset> starts;
   Buffer<std::uint8_t> degree;
   Buffer<Index> strong;
   Buffer<float> weights;  // -a_ij / a_ii, which is positive.
   Buffer<float> excess;   // For each row, sum_j a_ij / a_ii.
 
-  GraphView view() const { return {starts.view(), degree.view(), strong.view(), weights.view()}; }
-  // A pass over the rows that moves these bytes for each edge and each row.
-  Work pass(Offset bytes_an_edge, Offset bytes_a_row) const {
-    const double fill_the_gpu = 2e5 / (A.rows() + 1.0);
-    return {A.rows(), bytes_an_edge * edges + bytes_a_row * A.rows(), power_of_two(fill_the_gpu, 1, 8)};
+  GraphView view() const { return {group_bits, starts.view(), degree.view(), strong.view(), weights.view()}; }
+  // A pass over all rows, or `count` of them, that moves these bytes for each edge and each row.
+  Work pass(Offset bytes_an_edge, Offset bytes_a_row, Offset count = -1) const {
+    if (count < 0) count = A.rows();
+    const double share = static_cast<double>(count) / larger(A.rows(), 1);
+    const double fill_the_gpu = 2e5 / static_cast<double>(count + 1);
+    return {count,
+            static_cast<Offset>(share * static_cast<double>(bytes_an_edge * edges)) + bytes_a_row * count,
+            power_of_two(fill_the_gpu, 1, 8)};
   }
 };
 

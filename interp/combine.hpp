@@ -78,7 +78,7 @@ struct CombineRow {
   }
 
   template <int K, int N>
-  CAIRN_HD void form(Index i, RowList<N> list) const {
+  CAIRN_HD void form(Index i, RowList<N>&& list) const {
     const Range<Offset> row = S.row(i);
     if constexpr (Rule::restricted) {
       for (const Offset k : row) {
@@ -94,8 +94,12 @@ struct CombineRow {
     for (int first = 0; first < degree; first += 32) {
       const auto place = [&](int e) { return row.first + Offset{first + e} * row.step; };
       std::uint32_t usable = 0;
-      for (int e = 0; e < smaller(degree - first, 32); ++e)
+      for (int e = 0; e < smaller(degree - first, 32); ++e) {
         usable |= (rule.may_use(S.strong[place(e)]) ? 1U : 0U) << e;
+#ifndef __CUDA_ARCH__
+        prefetch(&S.weights[place(e)]);
+#endif
+      }
       for (; usable != 0; usable &= usable - 1) {
         const Offset k = place(lowest_set_bit(usable));
         const Index j = S.strong[k];

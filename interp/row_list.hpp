@@ -24,6 +24,9 @@ class RowList {
   CAIRN_HD bool overflowed() const { return overflowed_; }
 
   CAIRN_HD void add(Index column, float weight) {
+#ifndef __CUDA_ARCH__
+    if (add_by_hint(column, weight)) return;
+#endif
     bool pending = true;
     CAIRN_UNROLL
     for (int first = 0; first < size(); first += chunk) {
@@ -37,6 +40,9 @@ class RowList {
       }
     }
     overflowed_ |= pending;
+#ifndef __CUDA_ARCH__
+    count_ += count_ < size() && at(count_).column != no_column ? 1 : 0;
+#endif
   }
 
   CAIRN_HD bool contains(Index column) {
@@ -56,13 +62,16 @@ class RowList {
 
   // Removes the entry of column `taken` and returns the largest that is left, or a zero weight.
   CAIRN_HD Slot largest_after(Index taken) {
-    Slot best{no_column, 0};
+    Index column = no_column;
+    std::uint32_t best = 0;  // A weight's bits, whose order without the sign is that of the magnitudes.
     for_entries([&](Slot& entry) {
-      entry.weight = entry.column == taken ? 0 : entry.weight;
-      const bool better = fabsf(entry.weight) > fabsf(best.weight);
-      best = {better ? entry.column : best.column, better ? entry.weight : best.weight};
+      const std::uint32_t bits = bits_as<std::uint32_t>(entry.weight) & (entry.column == taken ? 0 : ~0U);
+      entry.weight = bits_as<float>(bits);
+      const std::uint32_t better = bits << 1 > best << 1 ? ~0U : 0;
+      column ^= (column ^ entry.column) & static_cast<Index>(better);
+      best ^= (best ^ bits) & better;
     });
-    return {best.column, bits_as<float>(bits_as<std::uint32_t>(best.weight) & ~tie_bits)};
+    return {column, bits_as<float>(best & ~tie_bits)};
   }
 
  private:
@@ -70,6 +79,23 @@ class RowList {
 
   CAIRN_HD int size() const { return N > 0 ? N : capacity_; }
   CAIRN_HD Slot& at(int s) { return N > 0 ? registers_[s] : memory_[s]; }
+
+#ifndef __CUDA_ARCH__
+  // A CPU cannot predict where a search ends, so it looks the place up by the column's hash, and does
+  // not branch on whether the column is new. False if another column has the same hash.
+  bool add_by_hint(Index column, float weight) {
+    std::int8_t& hint = hints_[spread(column) >> 24];
+    if (count_ >= smaller(size(), 127)) return false;
+    const int fresh = hint == 0 ? -1 : 0;
+    const int place = hint + ((count_ + 1) & fresh);
+    Slot& entry = at(place - 1);
+    if (entry.column != (column | fresh)) return false;
+    hint = static_cast<std::int8_t>(place);
+    count_ -= fresh;
+    entry = {column, entry.weight + weight};
+    return true;
+  }
+#endif
 
   // May also visit a few unused entries.
   template <class Visit>
@@ -86,6 +112,10 @@ class RowList {
   Slot* memory_;
   int capacity_;
   bool overflowed_ = false;
+#ifndef __CUDA_ARCH__
+  int count_ = 0;
+  std::int8_t hints_[256] = {};  // One more than a place.
+#endif
 };
 
 }  // namespace cairn

@@ -1,7 +1,7 @@
 // From a list of summed weights to a row of P.
 #pragma once
 
-#include "amg/sparse/table.hpp"
+#include "amg/sparse/fixed_point.hpp"
 #include "interp/row_list.hpp"
 
 namespace cairn {

@@ -3,67 +3,39 @@
 #include <cmath>
 #include <numbers>
 
+#include "amg/core/elementwise.hpp"
 #include "amg/dist/dist_spmv.hpp"
+#include "relax/row_weights.hpp"
 
 namespace cairn {
 namespace {
 
-// What 1 / W is in a row with diagonal d, sum of magnitudes l1 and largest off-diagonal magnitude m.
-// `damped` is max(d, l1 / 2) + m. It is above l1 / 2, so the step converges for every definite A, and
-// it is the optimal Jacobi weight for the Laplacian in one, two and three dimensions.
-enum class Scaling { diagonal, l1, damped };
-
-template <class T>
-struct InvertRow {
-  CsrView A;
-  double scale;
-  Scaling scaling;
-  Span<T> W;
-
-  template <class Team>
-  CAIRN_HD void operator()(const Team& team, Index i) const {
-    double diagonal = 0;
-    double l1 = 0;
-    double most = 0;
-    A.for_row(team, i, [&](Index j, double a) {
-      diagonal += j == i ? a : 0;
-      l1 += fabs(a);
-      most = larger(most, j == i ? 0 : fabs(a));
-    });
-    diagonal = team.sum(diagonal);
-    l1 = team.sum(l1);
-    most = team.max(most);
-    double size = fabs(diagonal);
-    if (scaling != Scaling::diagonal) size = scaling == Scaling::l1 ? l1 : larger(size, l1 / 2) + most;
-    if (team.leads()) W[i] = static_cast<T>(1 / (scale * copysign(size, diagonal)));
-  }
-};
-
 template <class T>
 struct FirstStep {
-  Span<const T> W;
+  Span<const Weight<T>> W;
   Span<const T> b;
   T tau;
   Span<T> x;
 
-  CAIRN_HD void operator()(Index i) const { x[i] = tau * W[i] * b[i]; }
+  CAIRN_HD T load(Offset i) const { return tau * W[i].value() * b[i]; }
+  CAIRN_HD void operator()(Offset i, T value) const { x[i] = value; }
 };
 
 template <class T>
 struct Step {
-  static constexpr Offset bytes = 3 * sizeof(T);
-  Span<const T> W;
+  static constexpr Offset bytes = 2 * sizeof(T) + sizeof(Weight<T>);
+  Span<const Weight<T>> W;
   Span<const T> b;
   Span<const T> x;
   T tau;
   Span<T> next;
 
   struct Row {
-    T w, b, x;
+    T w, b;
   };
-  CAIRN_HD Row load(Index i) const { return {W[i], b[i], x[i]}; }
+  CAIRN_HD Row load(Index i) const { return {W[i].value(), b[i]}; }
   CAIRN_HD T operator()(Index i, const Row& row, T product) const {
-    return next[i] = row.x + tau * row.w * (row.b - product);
+    return next[i] = x[i] + tau * row.w * (row.b - product);
   }
 };
 
@@ -91,12 +63,12 @@ struct Scatter {
 template <class T>
 struct PowerStep {
   using Sum = Totals<double, 2>;
-  static constexpr Offset bytes = 2 * sizeof(T);
-  Span<const T> W;
+  static constexpr Offset bytes = sizeof(T) + sizeof(Weight<T>);
+  Span<const Weight<T>> W;
   Span<const T> x;
   Span<T> next;
 
-  CAIRN_HD T load(Index i) const { return W[i]; }
+  CAIRN_HD T load(Index i) const { return W[i].value(); }
   CAIRN_HD void operator()(Index i, T w, T product, Sum& norms) const {
     next[i] = w * product;
     norms[0] += static_cast<double>(x[i]) * x[i] / fabs(w);
@@ -106,7 +78,7 @@ struct PowerStep {
 
 // An estimate from above of the largest eigenvalue of W A, by the power method.
 template <class T>
-double largest_eigenvalue(const DistMatrix& A, const DistOperator& packed, Span<const T> W) {
+double largest_eigenvalue(const DistMatrix& A, const DistOperator& packed, Span<const Weight<T>> W) {
   Buffer<T> x(A.exec(), packed.columns());
   Buffer<T> next(A.exec(), packed.columns());
   for_each(A.exec(), {A.rows(), x.bytes()}, Scatter<T>{A.partition().first(), x.span()});
@@ -133,28 +105,27 @@ std::vector<double> chebyshev_steps(int degree, double highest) {
 template <class T>
 class Polynomial final : public Smoother<T> {
  public:
-  Polynomial(const DistMatrix& A, const DistOperator& packed, const SmootherOptions& options)
-      : W_(A.exec(), A.rows()) {
+  Polynomial(const DistMatrix& A, const DistOperator& packed, const SmootherOptions& options) {
     const bool automatic = options.weight == 0;
     Scaling scaling = Scaling::l1;
     if (options.method == Smoothing::jacobi) scaling = Scaling::diagonal;
     if (options.method == Smoothing::l1_jacobi && automatic) scaling = Scaling::damped;
-    for_each_row(A.exec(), A.local().pass(12, sizeof(T)),
-                 InvertRow<T>{A.local().view(), packed.local.scale, scaling, W_.span()});
+    W_ = row_weights<T>(A, packed.local, scaling);
 
     std::vector<double> sweep{automatic ? 1 : options.weight};
     if (options.method == Smoothing::chebyshev) {
-      sweep =
-          chebyshev_steps(options.chebyshev_degree, smaller(largest_eigenvalue(A, packed, W_.view()), 1.0));
+      sweep = chebyshev_steps(options.chebyshev_degree,
+                              smaller(largest_eigenvalue<T>(A, packed, W_.view()), 1.0));
     } else if (options.method == Smoothing::jacobi && automatic) {
-      sweep = {1.7 / largest_eigenvalue(A, packed, W_.view())};
+      sweep = {1.7 / largest_eigenvalue<T>(A, packed, W_.view())};
     }
     for (int n = 0; n < options.sweeps; ++n) steps_.insert(steps_.end(), sweep.begin(), sweep.end());
   }
 
   void smooth(const DistOperator& A, Span<const T> b, Iterate<T>& iterate, bool from_zero) const override {
     if (from_zero)
-      for_each(A.exec(), {A.rows(), 3 * W_.bytes()}, FirstStep<T>{W_.view(), b, steps_[0], iterate.x});
+      for_each_element(A.exec(), {A.rows(), W_.bytes() + 2 * Offset{sizeof(T)} * A.rows()},
+                       FirstStep<T>{W_.view(), b, steps_[0], iterate.x});
     take_steps(A, b, iterate, from_zero ? 1 : 0, steps_.size());
   }
 
@@ -174,7 +145,7 @@ class Polynomial final : public Smoother<T> {
     }
   }
 
-  Buffer<T> W_;
+  Buffer<Weight<T>> W_;
   std::vector<T> steps_;
 };
 

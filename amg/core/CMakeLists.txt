@@ -1,5 +1,5 @@
 cairn_layer(cairn_core
-  SOURCES checking.cpp exec.cpp gpu.cpp host_exec.cpp ledger.cpp primitives.cpp
+  SOURCES arena.cpp checking.cpp exec.cpp gpu.cpp host_exec.cpp ledger.cpp primitives.cpp
   CUDA cuda_exec.cpp primitives_cub.cu
   USES fmt::fmt OpenMP::OpenMP_CXX MPI::MPI_CXX)
 target_include_directories(cairn_core PUBLIC ${PROJECT_SOURCE_DIR} include)

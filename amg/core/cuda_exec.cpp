@@ -8,6 +8,8 @@
 namespace cairn {
 namespace {
 
+constexpr Offset most_fetched_bytes = 1024;
+
 // Running out of memory is the one CUDA error that a program can go on from.
 bool granted(cudaError_t status) {
   if (status == cudaErrorMemoryAllocation) {
@@ -37,9 +39,10 @@ void device_fault(const char* what, const char* cause) {
 
 CudaExec::CudaExec(Ledger& ledger, cudaStream_t stream) : Exec(Backend::cuda, ledger), stream_(stream) {
   constexpr Offset partial_bytes = Offset{most_reducing_blocks} * largest_sum_bytes;
-  partials_ = allocate_outside_pool(partial_bytes + sizeof(unsigned), true);
-  result_ = allocate_outside_pool(largest_sum_bytes, false);
-  reduction_ = {partials_.get(), static_cast<unsigned*>(partials_.get()) + partial_bytes / sizeof(unsigned),
+  partials_ = allocate_outside_pool(streamed_bytes + partial_bytes + sizeof(unsigned), true);
+  result_ = allocate_outside_pool(largest_sum_bytes + most_fetched_bytes, false);
+  std::byte* partials = static_cast<std::byte*>(partials_.get()) + streamed_bytes;
+  reduction_ = {partials_.get(), partials, reinterpret_cast<unsigned*>(partials + partial_bytes),
                 result_.get()};
 
   int ordinal = 0;
@@ -61,6 +64,7 @@ CudaExec::CudaExec(Ledger& ledger, cudaStream_t stream) : Exec(Backend::cuda, le
 }
 
 CudaExec::~CudaExec() {
+  slab_.reset();
   cudaStreamSynchronize(stream_);
   cudaMemPoolDestroy(pool_);
   cudaEventDestroy(mark_);
@@ -109,28 +113,70 @@ Exec::Replay CudaExec::record(std::function<void()> launches) const {
   };
 }
 
+// The pool maps its idle pages anew for most large requests, which takes up to a tenth of a setup.
+// Parts of one slab cost nothing. Being in pieces, a slab needs more room, so it is only for a card
+// that has plenty.
+void CudaExec::arrange_idle(bool kept) const {
+  if ((kept && !slab_too_small_) || (slab_ && slab_->in_use() > 0)) return;
+  drop_slab();
+  const Offset idle = idle_bytes();
+  const Offset bytes = idle + idle / 8;
+  if (!kept || idle == 0 || 3 * bytes > free_bytes()) return;
+  void* data = nullptr;
+  if (!granted(cudaMallocFromPoolAsync(&data, bytes, pool_, stream_))) return;
+  std::shared_ptr<void> block(data, [this](void* whole) { cudaFreeAsync(whole, stream_); });
+  slab_.emplace([block](Offset) mutable { return std::move(block); }, bytes - Arena::alignment);
+  slab_bytes_ = bytes;
+  slab_too_small_ = false;
+}
+
+void CudaExec::drop_slab() const {
+  slab_.reset();
+  slab_bytes_ = 0;
+  slab_too_small_ = true;
+}
+
 void CudaExec::trim() const {
+  if (slab_ && slab_->in_use() == 0) drop_slab();
   finish();
   check(cudaMemPoolTrimTo(pool_, 0), "freeing");
+}
+
+Offset CudaExec::idle_bytes() const {
+  std::uint64_t reserved = 0;
+  std::uint64_t used = 0;
+  check(cudaMemPoolGetAttribute(pool_, cudaMemPoolAttrReservedMemCurrent, &reserved), "a memory query");
+  check(cudaMemPoolGetAttribute(pool_, cudaMemPoolAttrUsedMemCurrent, &used), "a memory query");
+  return static_cast<Offset>(reserved - used) + (slab_ ? slab_bytes_ - slab_->in_use() : 0);
 }
 
 Offset CudaExec::free_bytes() const {
   std::size_t free = 0;
   std::size_t total = 0;
-  std::uint64_t reserved = 0;
-  std::uint64_t used = 0;
   check(cudaMemGetInfo(&free, &total), "a memory query");
-  check(cudaMemPoolGetAttribute(pool_, cudaMemPoolAttrReservedMemCurrent, &reserved), "a memory query");
-  check(cudaMemPoolGetAttribute(pool_, cudaMemPoolAttrUsedMemCurrent, &used), "a memory query");
-  return static_cast<Offset>(free + reserved - used);
+  return static_cast<Offset>(free) + idle_bytes();
 }
 
 void* CudaExec::try_allocate(Offset bytes) const {
-  void* data = nullptr;
+  void* data = slab_ ? slab_->allocate(bytes) : nullptr;
+  if (data != nullptr) return data;
+  slab_too_small_ = true;
+  if (slab_ && slab_->in_use() == 0) drop_slab();
   return granted(cudaMallocFromPoolAsync(&data, bytes, pool_, stream_)) ? data : nullptr;
 }
 
-void CudaExec::give_back(void* data, Offset /*bytes*/) const noexcept { cudaFreeAsync(data, stream_); }
+void CudaExec::give_back(void* data, Offset /*bytes*/) const noexcept {
+  if (!slab_ || !slab_->release(data)) cudaFreeAsync(data, stream_);
+}
+
+// A copy into pinned memory returns sooner.
+void CudaExec::fetch_bytes(void* to, const void* from, Offset bytes) const {
+  void* landing =
+      bytes <= most_fetched_bytes ? static_cast<std::byte*>(result_.get()) + largest_sum_bytes : to;
+  move_bytes(landing, from, bytes);
+  finish();
+  if (landing != to) std::memcpy(to, landing, bytes);
+}
 
 void CudaExec::move_bytes(void* to, const void* from, Offset bytes) const {
   check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_), "a copy");

@@ -4,7 +4,9 @@
 #include <cuda_runtime_api.h>
 
 #include <array>
+#include <optional>
 
+#include "amg/core/arena.hpp"
 #include "amg/core/exec.hpp"
 
 namespace cairn {
@@ -20,9 +22,11 @@ class CudaExec final : public Exec {
  public:
   static constexpr int most_reducing_blocks = 4096;
   static constexpr int largest_sum_bytes = 128;
+  static constexpr Offset streamed_bytes = 2 << 20;
 
   // Where the blocks of a reducing kernel meet. `result` is pinned host memory.
   struct ReductionSpace {
+    void* streamed = nullptr;
     void* partials = nullptr;
     unsigned* arrivals = nullptr;
     void* result = nullptr;
@@ -43,6 +47,7 @@ class CudaExec final : public Exec {
   void mark() const override;
   void wait_for_mark() const override;
   Replay record(std::function<void()> launches) const override;
+  void arrange_idle(bool kept) const override;
   void trim() const override;
   Offset free_bytes() const override;
 
@@ -52,9 +57,12 @@ class CudaExec final : public Exec {
     Offset bytes = 0;
   };
 
+  Offset idle_bytes() const;
+  void drop_slab() const;
   void* try_allocate(Offset bytes) const override;
   void give_back(void* data, Offset bytes) const noexcept override;
   void move_bytes(void* to, const void* from, Offset bytes) const override;
+  void fetch_bytes(void* to, const void* from, Offset bytes) const override;
   void fill_bytes(void* to, int byte, Offset bytes) const override;
 
   mutable cudaStream_t stream_;  // While recording, the stream that is captured.
@@ -67,6 +75,9 @@ class CudaExec final : public Exec {
   std::shared_ptr<void> result_;
   ReductionSpace reduction_;
   mutable std::array<MessageSpace, 4> messages_;
+  mutable std::optional<Arena> slab_;  // One block of the pool, which allocations try first.
+  mutable Offset slab_bytes_ = 0;
+  mutable bool slab_too_small_ = true;
 };
 
 inline const CudaExec& as_cuda(const Exec& exec) { return static_cast<const CudaExec&>(exec); }

@@ -54,8 +54,12 @@ void Exec::upload(void* to, const void* from, Offset bytes) const {
 }
 
 void Exec::download(void* to, const void* from, Offset bytes) const {
-  queue_download(to, from, bytes);
-  if (bytes > 0) wait();
+  if (bytes == 0) return;
+  if (!on_host()) {
+    ledger_.current().bytes_to_host += bytes;
+    ++ledger_.current().waits;
+  }
+  fetch_bytes(to, from, bytes);
 }
 
 void Exec::copy(void* to, const void* from, Offset bytes) const {

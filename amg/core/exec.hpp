@@ -58,6 +58,8 @@ class Exec {
 
   // `launches` may neither allocate nor wait, and must stay callable while the result lives.
   virtual Replay record(std::function<void()> launches) const { return launches; }
+  // Prepares idle pool memory for a setup. `kept` says that no trim will follow it.
+  virtual void arrange_idle(bool /*kept*/) const {}
   // Returns idle pool memory to the system.
   virtual void trim() const {}
   virtual Offset free_bytes() const = 0;
@@ -66,6 +68,8 @@ class Exec {
   virtual void* try_allocate(Offset bytes) const = 0;
   virtual void give_back(void* data, Offset bytes) const noexcept = 0;
   virtual void move_bytes(void* to, const void* from, Offset bytes) const = 0;
+  // A copy to the host, complete on return.
+  virtual void fetch_bytes(void* to, const void* from, Offset bytes) const { move_bytes(to, from, bytes); }
   virtual void fill_bytes(void* to, int byte, Offset bytes) const = 0;
 
   Backend backend_;

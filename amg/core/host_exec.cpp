@@ -11,7 +11,8 @@ namespace {
 
 constexpr Offset huge_page = Offset{2} << 20;
 
-// Large blocks are kept for reuse, because a fresh page costs a fault and the kernel's zeroing.
+// Large blocks are kept for reuse, because a fresh page costs a fault and the kernel's zeroing. With
+// those in use they stay within one and a half times the most that was ever in use.
 class HostExec final : public Exec {
  public:
   explicit HostExec(Ledger& ledger) : Exec(Backend::host, ledger) {}
@@ -20,7 +21,7 @@ class HostExec final : public Exec {
   void trim() const override {
     for (const auto& [bytes, data] : idle_) std::free(data);
     idle_.clear();
-    idle_bytes_ = 0;
+    idle_bytes_ = most_in_use_ = 0;
   }
   Offset free_bytes() const override { return available_host_bytes() + idle_bytes_; }
 
@@ -36,7 +37,12 @@ class HostExec final : public Exec {
       idle_bytes_ -= bytes;
       return data;
     }
-    if (idle_bytes_ > memory().peak / 2) trim();
+    most_in_use_ = larger(most_in_use_, memory().now + bytes);
+    while (!idle_.empty() && memory().now + bytes + idle_bytes_ > most_in_use_ + most_in_use_ / 2) {
+      const auto largest = idle_.extract(std::prev(idle_.end()));
+      std::free(largest.mapped());
+      idle_bytes_ -= largest.key();
+    }
     // Linux grants any size and kills the program later, so ask first.
     if (bytes >= 64 * huge_page && bytes > available_host_bytes()) {
       trim();
@@ -58,6 +64,7 @@ class HostExec final : public Exec {
 
   mutable std::multimap<Offset, void*> idle_;
   mutable Offset idle_bytes_ = 0;
+  mutable Offset most_in_use_ = 0;  // Since the last trim.
 };
 
 }  // namespace

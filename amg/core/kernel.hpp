@@ -3,6 +3,10 @@
 // A kernel is a named functor, called as (i), (team, i) or (team, i, scratch). One that has a member
 // type `Sum` reduces: it takes a `Sum&` last, and the launch returns the total. A Sum is built as its
 // own identity and has `merge`. Totals have the same bits from run to run.
+//
+// A GPU gives each team of a reducing kernel many rows. One that sums Totals and has a member type
+// `Streams` gets a team for each row instead, which costs more merges but keeps more loads in flight.
+// A static `most_registers` limits the registers of a kernel without scratch.
 #pragma once
 
 #include <functional>
@@ -47,6 +51,13 @@ struct Totals {
   }
 };
 
+// Of values that are not negative.
+template <class T>
+struct Maximum {
+  T value = 0;
+  CAIRN_HD void merge(const Maximum& other) { value = larger(value, other.value); }
+};
+
 template <class Kernel, class = void>
 struct SumType {
   using type = NoSum;
@@ -60,6 +71,11 @@ using SumOf = typename SumType<Kernel>::type;
 
 template <class Kernel>
 inline constexpr bool reduces = !std::is_same_v<SumOf<Kernel>, NoSum>;
+
+template <class Kernel>
+concept Streaming = reduces<Kernel> && requires {
+  typename Kernel::Streams;
+};
 
 // Calls a kernel, with `sum` only if it takes one.
 template <class Kernel, class... Arguments>

@@ -41,8 +41,9 @@ SumOf<Kernel> for_each(const Exec& exec, const Work& work, const Kernel& kernel)
   return for_each_row<true>(exec, {work.count, work.bytes}, WithoutTeam<Kernel>{kernel});
 }
 
-// kernel(team, i, scratch) for each row i. The scratch memory is the team's own, aligned to 8 bytes
-// and not initialised; on a GPU it is shared memory if it fits.
+// kernel(team, i, scratch) for each row i. The scratch memory is the team's own, aligned to 8 bytes.
+// On a device it is not initialised, and is shared memory if it fits. On the host it is zero before a
+// thread's first row.
 template <class Kernel>
 void for_each_row(const Exec& exec, const Work& work, Offset scratch_bytes, const Kernel& kernel) {
   if (work.count == 0) return;

@@ -47,6 +47,7 @@ void launch_with_scratch(const Exec& exec, const Work& work, Offset scratch_byte
   {
     const Kernel own = kernel;
     std::byte* mine = scratch.data() + omp_get_thread_num() * stride;
+    std::memset(mine, 0, scratch_bytes);
 #pragma omp for schedule(static)
     for (Offset i = 0; i < work.count; ++i) own(LoneTeam{}, i, mine);
   }

@@ -5,7 +5,7 @@
 #include <cub/device/device_scan.cuh>
 #include <cub/device/device_select.cuh>
 
-#include "amg/core/launch.hpp"
+#include "amg/core/elementwise.hpp"
 #include "amg/core/primitives_cub.hpp"
 
 namespace cairn::with_cub {
@@ -19,11 +19,6 @@ void run(const Exec& exec, const Call& call) {
   Buffer<std::byte> workspace(exec, bytes + 1);
   check(call(workspace.data(), bytes, as_cuda(exec).stream()), "CUB");
 }
-
-struct Count {
-  Span<std::uint32_t> out;
-  CAIRN_HD void operator()(Offset i) const { out[i] = static_cast<std::uint32_t>(i); }
-};
 
 }  // namespace
 
@@ -55,8 +50,7 @@ template <class Key>
 Buffer<std::uint32_t> sort_keys(const Exec& exec, Buffer<Key>& keys, Key largest) {
   using Bits = std::make_unsigned_t<Key>;
   const Offset count = keys.size();
-  Buffer<std::uint32_t> origins(exec, count);
-  for_each(exec, {count, origins.bytes()}, Count{origins.span()});
+  Buffer<std::uint32_t> origins = counting_from<std::uint32_t>(exec, 0, count);
   Buffer<Key> other_keys(exec, count);
   Buffer<std::uint32_t> other_origins(exec, count);
   cub::DoubleBuffer<Bits> key_pair(reinterpret_cast<Bits*>(keys.data()),

@@ -201,9 +201,11 @@ struct WarpTeam : TeamBase<WarpTeam> {
 #ifdef __CUDA_ARCH__
     if (lanes == 1) return;
     if (__activemask() == 0xFFFFFFFFU) {
-      _Pragma("unroll 1") for (int distance = 1; distance < lanes; distance *= 2) step(0xFFFFFFFFU, distance);
+      CAIRN_NO_UNROLL
+      for (int distance = 1; distance < lanes; distance *= 2) step(0xFFFFFFFFU, distance);
     } else {
-      _Pragma("unroll 1") for (int distance = 1; distance < lanes; distance *= 2) step(mask, distance);
+      CAIRN_NO_UNROLL
+      for (int distance = 1; distance < lanes; distance *= 2) step(mask, distance);
     }
 #endif
   }

@@ -15,8 +15,10 @@
 
 #ifdef __CUDA_ARCH__
 #define CAIRN_UNROLL _Pragma("unroll")
+#define CAIRN_NO_UNROLL _Pragma("unroll 1")
 #else
 #define CAIRN_UNROLL
+#define CAIRN_NO_UNROLL
 #endif
 
 namespace cairn {
@@ -109,12 +111,49 @@ CAIRN_HD int lowest_set_bit(std::uint32_t bits) {
 #endif
 }
 
+CAIRN_HD int count_set_bits(std::uint32_t bits) {
+#ifdef __CUDA_ARCH__
+  return __popc(bits);
+#else
+  return __builtin_popcount(bits);
+#endif
+}
+
 // Well-mixed bits of a global index, for ties and start vectors that do not depend on the partition.
 CAIRN_HD std::uint32_t scramble(Global index) {
   auto h = static_cast<std::uint32_t>(index) + 0x9E3779B9U * static_cast<std::uint32_t>((index >> 32) + 1);
   h = (h ^ (h >> 16)) * 0x7FEB352DU;
   h = (h ^ (h >> 15)) * 0x846CA68BU;
   return h ^ (h >> 16);
+}
+
+// A cheap hash whose high bits tell nearby columns apart.
+CAIRN_HD std::uint32_t spread(Index column) { return static_cast<std::uint32_t>(column) * 0x9E3779B1U; }
+
+// Starts to load a line into the cache; on a GPU that is the L2.
+CAIRN_HD void prefetch(const void* address) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+#else
+  __builtin_prefetch(address);
+  asm volatile("");  // GCC drops calls to a function that only prefetches.
+#endif
+}
+
+// Reads 4 or 8 bytes that the kernel does not write, and leaves a GPU's L1 cache to other data.
+template <class T>
+CAIRN_HD T read_once(const T& value) {
+#ifdef __CUDA_ARCH__
+  std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t> bits;
+  if constexpr (sizeof(T) == 8) {
+    asm("ld.global.nc.L1::no_allocate.b64 %0, [%1];" : "=l"(bits) : "l"(&value));
+  } else {
+    asm("ld.global.nc.L1::no_allocate.b32 %0, [%1];" : "=r"(bits) : "l"(&value));
+  }
+  return bits_as<T>(bits);
+#else
+  return value;
+#endif
 }
 
 // The first position in an ascending array whose element is not below `key`.

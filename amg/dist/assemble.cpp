@@ -1,39 +1,39 @@
 #include "amg/dist/assemble.hpp"
 
-#include "amg/core/launch.hpp"
+#include "amg/core/elementwise.hpp"
 #include "amg/core/primitives.hpp"
 #include "amg/dist/refusal.hpp"
 
 namespace cairn {
 namespace {
 
-struct Widen {
-  Span<const std::int32_t> narrow;
-  Span<Offset> wide;
-
-  CAIRN_HD void operator()(Offset i) const { wide[i] = narrow[i]; }
-};
-
 Buffer<Offset> widened(const Exec& exec, IntegerBuffer offsets) {
   if (auto* wide = std::get_if<Buffer<Offset>>(&offsets)) return std::move(*wide);
-  const auto& narrow = std::get<Buffer<std::int32_t>>(offsets);
-  Buffer<Offset> wide(exec, narrow.size());
-  for_each(exec, {wide.size(), 3 * narrow.bytes()}, Widen{narrow.view(), wide.span()});
-  return wide;
+  return converted<Offset>(exec, std::get<Buffer<std::int32_t>>(offsets));
 }
 
-// The first row with each fault.
+template <class Id>
+CAIRN_HD std::uint64_t hash_of(Offset position, Id number) {
+  const auto a = static_cast<std::uint32_t>(position);
+  auto b = static_cast<std::uint32_t>(number);
+  if constexpr (sizeof(Id) == 8) b ^= static_cast<std::uint32_t>(number >> 32) * 0x846CA68BU;
+  return std::uint64_t{b ^ (a * 0x9E3779B1U + 0x85EBCA6BU)} * (a ^ (b * 0x7FEB352DU + 0xC2B2AE35U));
+}
+
+// The first row with each fault, and a hash of the offsets and columns.
 struct Faults {
   Index offsets = no_row;
   Index range = no_row;
   Index diagonal = no_row;
   Index order = no_row;
+  std::uint64_t pattern = 0;
 
   CAIRN_HD void merge(const Faults& other) {
     offsets = smaller(offsets, other.offsets);
     range = smaller(range, other.range);
     diagonal = smaller(diagonal, other.diagonal);
     order = smaller(order, other.order);
+    pattern += other.pattern;
   }
 };
 
@@ -52,13 +52,31 @@ struct CheckRow {
       faults.offsets = smaller(faults.offsets, i);
       return;
     }
+    if (team.leads()) faults.pattern += hash_of(row.last, -1 - i);
     bool diagonal = false;
-    for (const Offset k : team.share(row)) {
-      const Id column = col[k];
-      if (column < 0 || column >= total) faults.range = smaller(faults.range, i);
-      if (k > row.first && col[k - 1] >= column) faults.order = smaller(faults.order, i);
-      diagonal = diagonal || column == first + i;
+    bool outside = false;
+    bool unordered = false;
+    // Each lane takes a run of entries, so that it has the one before at hand.
+    const Offset run = (row.size() + team.size() - 1) >> lowest_set_bit(team.size());
+    const Offset start = smaller(row.first + team.lane() * run, row.last);
+    const Offset end = smaller(start + run, row.last);
+    Id before = start > row.first ? col[start - 1] : -1;
+    for (Offset next = start; next < end; next += loads_in_flight) {
+      Id columns[loads_in_flight];
+      CAIRN_UNROLL
+      for (int u = 0; u < loads_in_flight; ++u) columns[u] = next + u < end ? col[next + u] : 0;
+      CAIRN_UNROLL
+      for (int u = 0; u < loads_in_flight; ++u) {
+        if (next + u >= end) break;
+        faults.pattern += hash_of(next + u, columns[u]);
+        outside |= columns[u] < 0 || columns[u] >= total;
+        unordered |= before >= columns[u];
+        diagonal |= columns[u] == first + i;
+        before = columns[u];
+      }
     }
+    if (outside) faults.range = smaller(faults.range, i);
+    if (unordered) faults.order = smaller(faults.order, i);
     if (!team.any(diagonal)) faults.diagonal = smaller(faults.diagonal, i);
   }
 };
@@ -143,7 +161,7 @@ DistMatrix assemble_with(const Exec& exec, const Partition& partition, Buffer<Of
   if (A.col.empty()) A.col = to_local(exec, columns, ids.view());  // NOLINT(bugprone-use-after-move)
   ids = {};
   if (faults.order != no_row) A = tidied(exec, A);
-  return {exec, std::move(A), std::move(columns)};
+  return {exec, std::move(A), std::move(columns), faults.pattern};
 }
 
 }  // namespace

@@ -61,10 +61,11 @@ struct Renumber {
   ColumnList list;
   ColumnView from;
   ColumnView to;
+  Index kept;  // Columns below this keep their numbers.
 
   CAIRN_HD void operator()(Offset k) const {
     Index& column = list.numbers[k * list.stride];
-    if (column < 0) return;
+    if (column < kept) return;
     const Index renumbered = to.local(from.global(column));
     if (renumbered != column) column = renumbered;
   }
@@ -117,7 +118,8 @@ Buffer<Global> used_columns(const Exec& exec, const Columns& columns, ColumnList
 
 void renumber(const Exec& exec, ColumnList list, const Columns& from, const Columns& to) {
   if (from.ghosts.empty() && from.partition == to.partition) return;
-  for_each(exec, {list.size(), list.numbers.bytes()}, Renumber{list, from.view(), to.view()});
+  for_each(exec, {list.size(), list.numbers.bytes()},
+           Renumber{list, from.view(), to.view(), from.partition == to.partition ? from.owned() : 0});
 }
 
 }  // namespace cairn

@@ -34,10 +34,11 @@ struct ExportRow {
 
 }  // namespace
 
-DistMatrix::DistMatrix(const Exec& exec, Csr local, Columns columns)
+DistMatrix::DistMatrix(const Exec& exec, Csr local, Columns columns, std::uint64_t pattern)
     : local_(std::make_shared<Csr>(std::move(local))),
       columns_(std::make_shared<Columns>(std::move(columns))),
-      halo_(std::make_shared<Halo>(exec, *columns_)) {}
+      halo_(std::make_shared<Halo>(exec, *columns_)),
+      pattern_(pattern) {}
 
 DistMatrix move_to(const Exec& exec, DistMatrix A) {
   if (&A.exec() == &exec) return A;

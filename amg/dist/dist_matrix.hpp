@@ -10,7 +10,7 @@ namespace cairn {
 class DistMatrix {
  public:
   // Collective.
-  DistMatrix(const Exec& exec, Csr local, Columns columns);
+  DistMatrix(const Exec& exec, Csr local, Columns columns, std::uint64_t pattern = 0);
 
   const Exec& exec() const { return halo_->exec(); }
   const Comm& comm() const { return partition().comm(); }
@@ -19,6 +19,8 @@ class DistMatrix {
   const Csr& local() const { return *local_; }
   const Halo& halo() const { return *halo_; }
   Index rows() const { return local_->rows; }
+  // Of an assembled matrix: a hash of the offsets and columns that this rank gave.
+  std::uint64_t pattern() const { return pattern_; }
 
   std::shared_ptr<const Csr> share_local() const { return local_; }
   std::shared_ptr<const Halo> share_halo() const { return halo_; }
@@ -27,6 +29,7 @@ class DistMatrix {
   std::shared_ptr<const Csr> local_;
   std::shared_ptr<const Columns> columns_;
   std::shared_ptr<const Halo> halo_;
+  std::uint64_t pattern_;
 };
 
 // Copies nothing if A is already there.

@@ -2,20 +2,13 @@
 
 #include <cmath>
 
-#include "amg/core/launch.hpp"
+#include "amg/core/elementwise.hpp"
 #include "amg/sparse/convert.hpp"
 #include "amg/sparse/spgemm.hpp"
 #include "amg/sparse/vendor.hpp"
 
 namespace cairn {
 namespace {
-
-struct CountFrom {
-  Index first;
-  Span<Index> out;
-
-  CAIRN_HD void operator()(Index n) const { out[n] = first + n; }
-};
 
 struct MendNullDiagonal {
   Span<const Offset> ptr;
@@ -37,13 +30,25 @@ Product vendor_triple_product(const Exec& exec, const Transpose& R, const Csr& A
   return {vendor_product(exec, restriction, AP), term_magnitudes(exec, R, norms, P)};
 }
 
+Product own_share(const Exec& exec, const Csr& A, Span<const double> norms, Transfer& transfer,
+                  const GalerkinOptions& options) {
+  const Transpose& R = transfer.R;
+  const Slots& P = transfer.P.slots;
+  const Index columns = transfer.P.columns.size();
+  if (options.vendor && exec.backend() == Backend::cuda)
+    return vendor_triple_product(exec, R, A, norms, P, columns);
+  if (transfer.recipe) return follow_recipe(exec, *transfer.recipe, R, A, norms, P, options.first_capacity);
+  Product product = triple_product(exec, R, A, norms, P, columns, options.first_capacity);
+  if (options.record) transfer.recipe = record_recipe(exec, R, A, P, product.matrix);
+  return product;
+}
+
 // Adds other ranks' shares to the own rows of `product`, which `columns` numbers.
 std::pair<Csr, Columns> gather_shares(const Halo& halo, Product& product, const Columns& columns) {
   const Exec& exec = halo.exec();
   Csr& mine = product.matrix;
   const Index rows = columns.owned();
-  Buffer<Index> foreign(exec, mine.rows - rows);
-  for_each(exec, {foreign.size(), foreign.bytes()}, CountFrom{rows, foreign.span()});
+  const Buffer<Index> foreign = counting_from(exec, rows, mine.rows - rows);
   GlobalRows shares = halo.send(Toward::owners, export_rows(exec, mine, columns, foreign.view()));
   halo.accumulate(product.magnitudes.span());
 
@@ -69,10 +74,7 @@ DistMatrix galerkin(const DistMatrix& A, Span<const double> norms, Transfer& tra
   Prolongator& P = transfer.P;
   Columns used = clone(exec, P.columns);
   fetch_ghost_rows(A.halo(), P);
-  Product product = options.vendor && exec.backend() == Backend::cuda
-                        ? vendor_triple_product(exec, transfer.R, A.local(), norms, P.slots, P.columns.size())
-                        : triple_product(exec, transfer.R, A.local(), norms, P.slots, P.columns.size(),
-                                         options.first_capacity);
+  Product product = own_share(exec, A.local(), norms, transfer, options);
   auto [coarse, columns] = A.comm().size() > 1 ? gather_shares(*transfer.halo, product, P.columns)
                                                : std::pair(std::move(product.matrix), clone(exec, used));
   renumber(exec, P, std::move(used));

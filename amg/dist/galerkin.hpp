@@ -9,11 +9,12 @@ namespace cairn {
 struct GalerkinOptions {
   double sign = 1;           // Of A's diagonal.
   bool vendor = false;       // cuSPARSE's SpGEMM, on a GPU.
+  bool record = false;       // Leaves a recipe with the transfer.
   Index first_capacity = 0;  // Tests set this low to make the tables overflow.
 };
 
 // Each rank multiplies its own rows of A, and sends the parts of coarse rows that it does not own to
-// their owners. `norms` are A's row_norms.
+// their owners. `norms` are A's row_norms. A recipe that the transfer has must be for A's pattern.
 //
 // A coarse point that stands for a whole singular block has a zero diagonal, to rounding. It gets a
 // diagonal of the size of the terms that cancelled, so that its correction is nil and not huge.

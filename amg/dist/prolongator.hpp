@@ -2,7 +2,7 @@
 #pragma once
 
 #include "amg/dist/halo.hpp"
-#include "amg/sparse/slots.hpp"
+#include "amg/sparse/recipe.hpp"
 
 namespace cairn {
 
@@ -24,6 +24,7 @@ struct Transfer {
   Prolongator P;  // Numbered with only the columns that its own rows use.
   Transpose R;    // Rows for ghost columns hold this rank's share of other ranks' rows.
   std::shared_ptr<const Halo> halo;
+  std::optional<Recipe> recipe;  // Of this rank's R A P, for the pattern that A last had.
 };
 
 // The coarse points go to their owners under `coarse`, which is how a level moves onto fewer ranks.

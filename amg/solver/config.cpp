@@ -32,9 +32,9 @@ Kind<T> number(T least, T most) {
 }
 
 template <class T>
-Kind<T> or_auto(const Kind<T>& kind, T value) {
-  return {[=](const std::string& text) { return text == "auto" ? value : kind.parse(text); },
-          "auto or " + kind.expected};
+Kind<T> or_auto(const Kind<T>& kind, T value, const std::string& word = "auto") {
+  return {[=](const std::string& text) { return text == word ? value : kind.parse(text); },
+          word + " or " + kind.expected};
 }
 
 // The words stand for the values 0, 1, ... of T.
@@ -127,9 +127,10 @@ void add_hierarchy_options(SpecList& list) {
   list.add("aggressive-coarsening", "distance-two", one_of<Aggression>({"distance-two", "twice"}),
            "An independent set at distance two, or the coarsener run again on its coarse points",
            &Config::coarsening, &CoarsenOptions::aggression);
-  list.add("multipass-sweeps", "auto", or_auto(number(0, 8), automatic),
+  list.add("multipass-sweeps", "auto",
+           or_auto(or_auto(number(0, 8), automatic_as_on_gpu, "auto-gpu"), automatic),
            "Jacobi sweeps that improve an aggressive level's interpolation; auto is 1 if under a tenth of "
-           "its points are coarse",
+           "its points are coarse, but on the CPU only for short rows; auto-gpu is the GPU's rule anywhere",
            &Config::interpolation, &InterpolationOptions::multipass_sweeps);
   list.add("interpolation", "ext+e", one_of<Interpolation>({"ext+e", "ext+i", "classical", "direct"}),
            "On levels that are not aggressive", &Config::interpolation, &InterpolationOptions::method);

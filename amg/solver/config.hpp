@@ -21,6 +21,7 @@ enum class Place { device, host };
 enum class Choice { automatic, on, off };
 
 inline constexpr int automatic = -1;
+inline constexpr int automatic_as_on_gpu = -2;  // For multipass sweeps.
 
 struct Config {
   double tolerance = 0;

@@ -61,6 +61,7 @@ typename Cycle<T>::Level Cycle<T>::make_level(const Plan& plan, const DistMatrix
   } else {
     level.smoother = make_smoother<T>(A, level.A, plan.config.smoother);
   }
+  if (level.A.local.sliced) level.A.local.sliced->shapes = {};
 
   const Index linked = depth > 0 ? links[depth - 1]->P.columns() : 0;
   const Index length = std::max({level.A.columns(), linked, level.direct ? level.direct->length() : 0});

@@ -44,7 +44,7 @@ class Engine {
 
   void drop_hierarchy();
   bool fits(const std::function<void()>& work);
-  void build(Links links);
+  void build(Links links, bool same_pattern);
   void rebuild(std::vector<std::string>& notes, const std::string& reason);
   void make_plan(const Properties& properties);
   void hold_vectors(const Exec& vectors_on);
@@ -58,6 +58,7 @@ class Engine {
   Config config_;
   Plan plan_;
   std::optional<DistMatrix> A_;
+  std::uint64_t pattern_ = 0;  // Of the last matrix given.
   Links links_;
   std::unique_ptr<Preconditioner> M_;
   std::unique_ptr<Krylov> method_;

@@ -10,6 +10,8 @@ namespace {
 constexpr double widest_fp32_spread = 1e12;
 // Below this, setup is brief, and a sparser hierarchy would only cost iterations.
 constexpr Global fewest_rows_for_aggressive = 30000;
+// With more entries a row, a multipass sweep costs a CPU more than the iterations that it saves.
+constexpr Offset longest_rows_for_host_sweep = 16;
 
 }  // namespace
 
@@ -28,34 +30,44 @@ void Engine::clear() {
   callers_vectors_ = {};
 }
 
-// False if device memory ran out and one more of the finest levels is now to go to the host.
+// False if memory ran out and the plan now takes less: first it does without recipes, and then one
+// more of the finest levels goes to the host each time.
 bool Engine::fits(const std::function<void()>& work) {
   try {
     context_.comm.collectively(work);
     return true;
   } catch (const Error& error) {
-    const bool may_move = context_.device && config_.device != DeviceChoice::gpu && config_.placement.empty();
-    if (error.fault() != Fault::out_of_memory || !may_move || plan_.host_levels >= config_.max_levels) throw;
+    const bool may_move = context_.device && config_.device != DeviceChoice::gpu &&
+                          config_.placement.empty() && plan_.host_levels < config_.max_levels;
+    if (error.fault() != Fault::out_of_memory || !(may_move || plan_.keeps_recipes())) throw;
   }
   drop_hierarchy();
-  plan_.host_levels = plan_.host_levels < 3 ? plan_.host_levels + 1 : config_.max_levels;
+  if (!plan_.keeps_recipes())
+    plan_.host_levels = plan_.host_levels < 3 ? plan_.host_levels + 1 : config_.max_levels;
+  plan_.short_of_memory = true;
   return false;
 }
 
 void Engine::setup(const Config& config, const MatrixSource& source, const Exec& vectors_on, bool reuse) {
   Links links = reuse ? links_ : Links();
-  if (links.empty()) plan_.host_levels = 0;
-  config_ = plan_.config = config;
+  if (links.empty()) plan_ = {};
+  config_ = config;
   config_.reusable = config.reusable || reuse;
+  plan_.config = config_;
   const auto attempt = [&] {
     A_ = source(context_.exec(plan_.place(0, 0)));
     hold_vectors(vectors_on);
-    build(std::move(links));
+    const bool changed = std::exchange(pattern_, A_->pattern()) != A_->pattern();
+    build(std::move(links), reuse && !context_.comm.any(changed));
   };
   clear();
   context_.ledger.reset();
+  context_.exec(Place::device).arrange_idle(config.keep_pool);
   try {
-    while (!fits(attempt)) clear();
+    while (!fits(attempt)) {
+      clear();
+      context_.exec(Place::device).trim();
+    }
   } catch (...) {
     clear();
     throw;
@@ -89,6 +101,12 @@ void Engine::make_plan(const Properties& properties) {
                                  properties.spread));
   }
   config.interpolation.fp64 = plan_.fp64();
+  if (int& sweeps = config.interpolation.multipass_sweeps; sweeps == automatic_as_on_gpu) {
+    sweeps = automatic;
+  } else if (sweeps == automatic && !context_.device) {
+    const Offset entries = context_.comm.sum(A_->local().entries());
+    if (entries > longest_rows_for_host_sweep * A_->partition().total()) sweeps = 0;
+  }
   if (config.aggressive_levels == automatic) {
     const bool suits = properties.near_m_matrix && properties.symmetric && config.block_size == 1 &&
                        config.coarsening.method == Coarsening::pmis;
@@ -99,6 +117,8 @@ void Engine::make_plan(const Properties& properties) {
           "aggressive coarsening, because the matrix is large and close to a symmetric M-matrix");
     }
   }
+  if (config.reusable && plan_.short_of_memory)
+    notes_.emplace_back("updates find the coarse patterns anew, because there is no memory to keep them");
   if (plan_.host_levels > 0) {
     notes_.push_back(
         fmt::format("the levels down to level {} are on the host, because they do not fit in device memory",
@@ -106,7 +126,7 @@ void Engine::make_plan(const Properties& properties) {
   }
 }
 
-void Engine::build(Links links) {
+void Engine::build(Links links, bool same_pattern) {
   const auto phase = context_.ledger.open(Phase::setup);
   DistMatrix A = *A_;
   if (A.partition().total() % config_.block_size != 0) {
@@ -127,7 +147,7 @@ void Engine::build(Links links) {
 
   std::optional<Hierarchy> hierarchy;
   if (!links.empty() && was_fp64 == plan_.fp64())
-    hierarchy = reuse_hierarchy(context_, plan_, A, norms.view(), links);
+    hierarchy = reuse_hierarchy(context_, plan_, A, norms.view(), links, same_pattern);
   links.clear();
   reused_ = hierarchy.has_value();
   if (!reused_) hierarchy = build_hierarchy(context_, plan_, A, std::move(norms));
@@ -140,7 +160,7 @@ void Engine::build(Links links) {
 void Engine::rebuild(std::vector<std::string>& notes, const std::string& reason) {
   notes.push_back(reason);
   drop_hierarchy();
-  build({});
+  build({}, false);
 }
 
 }  // namespace cairn

@@ -134,7 +134,9 @@ SolveResult Engine::solve(const Config& config, Located<const double> b, Located
     if (!ready()) {
       A_ = move_to(context_.exec(plan_.place(0, 0)), *A_);
       hold_vectors(b.exec);
-      rebuild(result.notes, "moved levels to the host, because the solve did not fit in device memory");
+      rebuild(result.notes, plan_.host_levels > 0
+                                ? "moved levels to the host, because the solve did not fit in device memory"
+                                : "built the hierarchy anew, because the solve did not fit in memory");
     }
     solve_once(config, b, x, guess, result);
   };

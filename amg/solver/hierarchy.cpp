@@ -82,7 +82,7 @@ int owners_wanted(const Config& config, Global rows, int owners, bool on_host) {
 }
 
 OperatorOptions Plan::operator_options(double scale) const {
-  return {fp64() ? Format::csr : config.format, config.vendor_kernels, scale};
+  return {fp64() ? Format::csr : config.format, config.vendor_kernels, scale, false, properties.irregular};
 }
 
 Place Plan::place(int depth, Global rows_a_rank) const {
@@ -109,7 +109,8 @@ Hierarchy build_hierarchy(Context& context, const Plan& plan, const DistMatrix& 
     coarsening = after_keeping(1.0 * P->columns.partition.total() / A.partition().total(), coarsening);
     const Partition owners = owners_for(plan, P->columns.partition, A.exec());
     Transfer transfer = make_transfer(A.exec(), std::move(*P), owners);
-    DistMatrix coarse = galerkin(A, norms.view(), transfer, {plan.properties.sign, config.vendor_kernels});
+    DistMatrix coarse = galerkin(A, norms.view(), transfer,
+                                 {plan.properties.sign, config.vendor_kernels, plan.keeps_recipes()});
 
     norms = add_level(context, plan, hierarchy, std::move(coarse));
     if (blocks) unknowns = clone(hierarchy.matrices.back().exec(), coarse_unknowns(unknowns, transfer));
@@ -119,8 +120,11 @@ Hierarchy build_hierarchy(Context& context, const Plan& plan, const DistMatrix& 
 }
 
 std::optional<Hierarchy> reuse_hierarchy(Context& context, const Plan& plan, const DistMatrix& finest,
-                                         Span<const double> norms, const Links& links) {
+                                         Span<const double> norms, const Links& links, bool same_pattern) {
   Hierarchy hierarchy{{finest}, links};
+  // A pattern that has just changed may well change again, so it is not recorded yet.
+  const GalerkinOptions options{plan.properties.sign, plan.config.vendor_kernels,
+                                plan.keeps_recipes() && same_pattern};
   Buffer<double> coarse_norms;
   for (const std::shared_ptr<Link>& link : links) {
     const auto level = context.ledger.open_level(static_cast<int>(hierarchy.matrices.size()) - 1);
@@ -129,8 +133,8 @@ std::optional<Hierarchy> reuse_hierarchy(Context& context, const Plan& plan, con
     const bool fits = P != nullptr && &link->P.exec() == &A.exec() && P->rows == A.rows() &&
                       P->slots.size() == P->view().start(A.columns().size());
     if (context.comm.any(!fits)) return std::nullopt;
-    DistMatrix coarse =
-        galerkin(A, norms, *link->transfer, {plan.properties.sign, plan.config.vendor_kernels});
+    if (!same_pattern) link->transfer->recipe.reset();
+    DistMatrix coarse = galerkin(A, norms, *link->transfer, options);
     coarse_norms = add_level(context, plan, hierarchy, std::move(coarse));
     norms = coarse_norms.view();
   }

@@ -12,8 +12,10 @@ struct Plan {
   Config config;
   Properties properties;
   int host_levels = 0;  // The finest levels that do not fit on the device.
+  bool short_of_memory = false;
 
   bool fp64() const { return config.precision == Precision::fp64; }
+  bool keeps_recipes() const { return config.reusable && !short_of_memory; }
   // For a matrix of this precision and these kernels.
   OperatorOptions operator_options(double scale) const;
   Place place(int depth, Global rows_a_rank) const;
@@ -40,8 +42,9 @@ struct Hierarchy {
 // Collective. `norms` are A's row_norms.
 Hierarchy build_hierarchy(Context& context, const Plan& plan, const DistMatrix& A, Buffer<double> norms);
 
-// The coarse matrices of a new A under earlier links. Empty if they do not fit it.
+// The coarse matrices of a new A under earlier links. Empty if they do not fit it. `same_pattern`
+// says that on every rank A has the pattern that the links last saw.
 std::optional<Hierarchy> reuse_hierarchy(Context& context, const Plan& plan, const DistMatrix& A,
-                                         Span<const double> norms, const Links& links);
+                                         Span<const double> norms, const Links& links, bool same_pattern);
 
 }  // namespace cairn

@@ -5,6 +5,7 @@
 // has fallen by several digits; the search direction is kept. In fp64 the method is the flexible one.
 #include <cmath>
 
+#include "amg/core/elementwise.hpp"
 #include "amg/dist/dist_spmv.hpp"
 #include "amg/solver/krylov.hpp"
 
@@ -51,7 +52,8 @@ struct AddMultiple {
   U factor;
   Span<U> to;
 
-  CAIRN_HD void operator()(Index i) const { to[i] += factor * from[i]; }
+  CAIRN_HD U load(Offset i) const { return to[i] + factor * from[i]; }
+  CAIRN_HD void operator()(Offset i, U value) const { to[i] = value; }
 };
 
 template <class T>
@@ -64,15 +66,12 @@ struct ProductDots {
   Span<const double> weights;
   Span<T> q;
 
-  struct Row {
-    T p, r;
-  };
-  CAIRN_HD Row load(Index i) const { return {p[i], r[i]}; }
-  CAIRN_HD void operator()(Index i, const Row& row, T product, Sum& dots) const {
+  CAIRN_HD T load(Index i) const { return r[i]; }
+  CAIRN_HD void operator()(Index i, T r_i, T product, Sum& dots) const {
+    dots[pq] += static_cast<double>(p[i]) * product;
     q[i] = product;
     const double weighted = weights.empty() ? product : product * weights[i] * weights[i];
-    dots[pq] += static_cast<double>(row.p) * product;
-    dots[rq] += row.r * weighted;
+    dots[rq] += r_i * weighted;
     dots[qq] += product * weighted;
   }
 };
@@ -156,10 +155,11 @@ class Pcg final : public Krylov {
       highest = larger(highest, estimate_);
       if (stop == Stop::none && (cancelled || (fp32 && estimate_ < fall_ * highest))) stop = Stop::refresh;
       if (stop == Stop::none)
-        for_each(exec, {n, 3 * r_.bytes()}, AddMultiple<T, T>{q, static_cast<T>(-alpha_), r_.span()});
+        for_each_element(exec, {n, 3 * r_.bytes()}, AddMultiple<T, T>{q, static_cast<T>(-alpha_), r_.span()});
     }
     if (step != 0)
-      for_each(exec, {n, r_.bytes() + 16 * Offset{n}}, AddMultiple<T, double>{p_.view(), step, system.x()});
+      for_each_element(exec, {n, r_.bytes() + 16 * Offset{n}},
+                       AddMultiple<T, double>{p_.view(), step, system.x()});
     return stop;
   }
 

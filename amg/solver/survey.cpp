@@ -10,8 +10,8 @@ namespace cairn {
 namespace {
 
 struct Findings {
-  enum { skew, couplings, departure, negative_rows };
-  Totals<double, 4> sums;
+  enum { skew, couplings, departure, negative_rows, squared_lengths };
+  Totals<double, 5> sums;
   double largest = 0;
   double smallest = HUGE_VAL;
   Index first_zero = no_row;
@@ -55,6 +55,8 @@ struct SurveyRow {
     found.sums[Findings::couplings] += row[magnitude];
     found.sums[Findings::departure] += (like_signed + larger(row[magnitude] - d, 0.0)) / norm;
     found.sums[Findings::negative_rows] += row[diagonal] < 0 ? 1 : 0;
+    const auto length = static_cast<double>(A.row(i).size());
+    found.sums[Findings::squared_lengths] += length * length;
     found.largest = larger(found.largest, norm);
     found.smallest = smaller(found.smallest, d);
     if (d == 0) found.first_zero = smaller(found.first_zero, i);
@@ -96,6 +98,10 @@ Properties survey(const DistMatrix& A, Span<double> norms) {
   refuse_row(A.partition(), found.first_not_finite, "has a value that is not finite");
   refuse_row(A.partition(), found.first_zero, "has a zero on the diagonal");
 
+  // Each rank packs its own rows, so this alone may differ between ranks.
+  const auto entries = static_cast<double>(A.local().entries());
+  const bool irregular = found.sums[Findings::squared_lengths] * A.rows() > 1.01 * entries * entries;
+
   std::array<double, 2> extremes{found.largest, -found.smallest};
   A.comm().reduce(std::span<double>(found.sums.value), MPI_SUM);
   A.comm().reduce(std::span<double>(extremes), MPI_MAX);
@@ -106,6 +112,7 @@ Properties survey(const DistMatrix& A, Span<double> norms) {
   properties.one_sign = negative == 0 || negative == rows;
   properties.sign = negative > rows / 2 ? -1 : 1;
   properties.near_m_matrix = properties.one_sign && found.sums[Findings::departure] < 0.02 * rows;
+  properties.irregular = irregular;
   properties.scale = std::ldexp(1.0, -larger((std::ilogb(extremes[0]) + std::ilogb(extremes[1])) / 2, -1000));
   properties.spread = extremes[0] / -extremes[1];
   return properties;

@@ -10,6 +10,7 @@ struct Properties {
   bool one_sign = false;   // Every diagonal entry has the sign `sign`.
   double sign = 1;
   bool near_m_matrix = false;  // Or near the negative of one, with a dominant diagonal.
+  bool irregular = false;      // This rank's row lengths deviate by over a tenth of their mean.
   double scale = 1;            // The power of two that centres the rows' sizes on 1.
   double spread = 1;           // The largest row over the smallest diagonal entry.
 };

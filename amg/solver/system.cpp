@@ -8,10 +8,14 @@ namespace cairn {
 namespace {
 
 constexpr double epsilon = 0x1p-53;
+// The rounding errors of a longer row would outgrow the estimate of its noise, so its sum is compensated.
+constexpr int longest_plain_sum = 256;
 
 template <class T>
 struct ResidualRow {
   using Sum = Totals<double, 5>;
+  using Streams = void;
+  [[maybe_unused]] static constexpr int most_registers = 40;
   CsrView A;
   Span<const double> b;
   Span<const double> x;
@@ -25,12 +29,18 @@ struct ResidualRow {
     enum { product, terms, size };
     const double rhs = b[i];
     Totals<double, 3> row;
-    A.for_row(team, i, [&](Index j, double a) {
-      const double term = a * x[j];
-      row[product] += term;
-      row[terms] += fabs(term);
-      row[size] += fabs(a);
-    });
+    if (A.row(i).size() <= longest_plain_sum) {
+      A.for_row(team, i, [&](Index j, double a) { row.merge({{a * x[j], fabs(a * x[j]), fabs(a)}}); });
+    } else {
+      double surplus = 0;
+      CAIRN_NO_UNROLL
+      for (const Offset k : team.share(A.row(i))) {
+        const double term = A.val[k] * x[A.col[k]] - surplus;
+        const double before = row[product];
+        row.merge({{term, fabs(term), fabs(A.val[k])}});
+        surplus = (row[product] - before) - term;
+      }
+    }
     row = team.merge(row);
     if (!team.leads()) return;
     const double residual = (rhs - row[product]) * inverse_unit;

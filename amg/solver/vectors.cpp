@@ -51,10 +51,7 @@ struct Combine {
 };
 
 struct Largest {
-  struct Sum {
-    double value = 0;
-    CAIRN_HD void merge(const Sum& other) { value = larger(value, other.value); }
-  };
+  using Sum = Maximum<double>;
   Span<const double> x;
 
   CAIRN_HD void operator()(Index i, Sum& most) const {

@@ -1,25 +1,11 @@
-// Conversions of the row sources.
+// Copies the row sources into CSR.
 #pragma once
 
-#include <optional>
-
 #include "amg/sparse/row_sources.hpp"
-#include "amg/sparse/sliced.hpp"
 
 namespace cairn {
 
 template <class Source>
 Csr to_csr(const Exec& exec, const Source& source, Index rows, Index columns);
-
-struct Packing {
-  double scale = 1;  // A power of two that brings the values into fp32's range.
-  bool with_tails = false;
-  bool despite_padding = false;
-};
-
-// Empty if the rows' lengths differ so much that most of the words would be padding.
-template <class Source>
-std::optional<Sliced> to_sliced(const Exec& exec, const Source& source, const Shape& shape,
-                                const Packing& packing);
 
 }  // namespace cairn

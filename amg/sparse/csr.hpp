@@ -1,6 +1,8 @@
 // One rank's rows in compressed sparse row form, in fp64.
 #pragma once
 
+#include <cmath>
+
 #include "amg/core/buffer.hpp"
 #include "amg/core/kernel.hpp"
 
@@ -12,6 +14,7 @@ struct CsrView {
   Span<const double> val;
 
   CAIRN_HD Range<Offset> row(Index i) const { return {ptr[i], ptr[i + 1]}; }
+  CAIRN_HD Span<const Index> columns_of(Index i) const { return col.first(ptr[i + 1]).from(ptr[i]); }
 
   // visit(column, value) for the team's share of row i. It may also be called with zero values, for
   // columns that the row has.
@@ -66,6 +69,24 @@ class HeldRow {
   Index columns_[held];
   double values_[held];
   bool longer_;
+};
+
+// What a smoother's weight depends on.
+template <class T>
+struct RowShape {
+  T diagonal = 0;
+  T norm = 0;     // The sum of all magnitudes.
+  T largest = 0;  // Of the other magnitudes.
+
+  CAIRN_HD void add(bool on_diagonal, T value) {
+    const T size = std::abs(value);
+    merge(RowShape{on_diagonal ? value : 0, size, on_diagonal ? 0 : size});
+  }
+  CAIRN_HD void merge(const RowShape& other) {
+    diagonal += other.diagonal;
+    norm += other.norm;
+    largest = larger(largest, other.largest);
+  }
 };
 
 // No column is twice in a row.

@@ -2,6 +2,7 @@
 
 #include "amg/core/launch.hpp"
 #include "amg/core/primitives.hpp"
+#include "amg/sparse/convert.hpp"
 
 namespace cairn {
 namespace {
@@ -41,8 +42,9 @@ Operator make(const Exec& exec, const Source& source, const Shape& shape, Index 
   const auto stage = exec.ledger().open(Stage::packing);
   Operator A{&exec, shape, options.scale};
   if (worth_slicing(exec, shape, options.format)) {
-    A.sliced =
-        to_sliced(exec, source, shape, {options.scale, options.with_tails, options.format == Format::sliced});
+    A.sliced = to_sliced(
+        exec, source, shape,
+        {options.scale, options.with_tails, options.format == Format::sliced, options.avoid_padding});
   }
   if (!A.sliced) A.csr = make_csr();
   if (options.vendor && exec.backend() == Backend::cuda) A.vendor = make_vendor_spmv(exec, *A.csr);

@@ -4,7 +4,7 @@
 #include <memory>
 #include <optional>
 
-#include "amg/sparse/convert.hpp"
+#include "amg/sparse/slicing.hpp"
 #include "amg/sparse/vendor.hpp"
 
 namespace cairn {
@@ -16,6 +16,7 @@ struct OperatorOptions {
   bool vendor = false;                // cuSPARSE, on a GPU, for fp64 vectors only.
   double scale = 1;                   // A power of two that multiplies the matrix.
   bool with_tails = false;
+  bool avoid_padding = false;  // Saves a device's memory, and costs a little time.
 };
 
 // Rows are split in blocks of this many into those that need no ghost values and the rest.

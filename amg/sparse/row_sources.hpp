@@ -20,20 +20,17 @@ struct OffDiagonalRows {
     const CsrView& A;
     Index i;
     Range<Offset> entries;
+    RowEntry last;
 
     CAIRN_HD Index length() const { return static_cast<Index>(entries.size() - 1); }
-    CAIRN_HD RowEntry operator[](Index e) const {
-      const RowEntry entry{A.col[entries.first + e], A.val[entries.first + e]};
-      return entry.column == i ? RowEntry{A.col[entries.last - 1], A.val[entries.last - 1]} : entry;
-    }
-    template <class Team>
-    CAIRN_HD double sum(const Team& team) const {
-      double total = 0;
-      A.for_row(team, i, [&](Index, double a) { total += a; });
-      return team.sum(total);
-    }
+    CAIRN_HD RowEntry stored(Index e) const { return {A.col[entries.first + e], A.val[entries.first + e]}; }
+    CAIRN_HD RowEntry off_diagonal(const RowEntry& entry) const { return entry.column == i ? last : entry; }
+    CAIRN_HD RowEntry operator[](Index e) const { return off_diagonal(stored(e)); }
   };
-  CAIRN_HD Row row(Index i) const { return {A, i, A.row(i)}; }
+  CAIRN_HD Row row(Index i) const {
+    const Range<Offset> entries = A.row(i);
+    return {A, i, entries, {A.col[entries.last - 1], A.val[entries.last - 1]}};
+  }
 };
 
 struct SlotRows {

@@ -5,11 +5,15 @@
 // slice whose columns or exponents span too much for that, a pair is one column and one value.
 // Values are rounded alike in both, so a symmetric matrix stays symmetric.
 //
+// Short rows are padded to their slice's longest, unless the matrix is ragged. Its slices begin with a
+// directory, and a step holds pairs only for the lanes that have one. Lanes with an odd number of
+// words share pairs for their last, in a step of their own that the directory lists first.
+//
 // A square matrix leaves its diagonal out and is applied as s_i x_i + sum a_ij (x_j - x_i), with the
 // row sum s_i taken before rounding: rounding then does not disturb what A does to smooth vectors.
 #pragma once
 
-#include "amg/core/buffer.hpp"
+#include "amg/sparse/csr.hpp"
 
 namespace cairn {
 
@@ -27,7 +31,8 @@ struct alignas(4) TailPair {
 };
 
 struct alignas(16) Slice {
-  std::uint32_t start;  // In steps of 32 pairs.
+  static constexpr int alignment = 4;  // Pairs.
+  std::uint32_t start;                 // In units of the alignment.
   std::uint32_t shape;  // Pairs a lane, times 8, plus the exponent bits; those are 0 in a wide slice.
   Index base;
   float scale;
@@ -35,33 +40,46 @@ struct alignas(16) Slice {
   CAIRN_HD int length() const { return static_cast<int>(shape >> 3); }
   CAIRN_HD int exponent_bits() const { return static_cast<int>(shape & 7); }
   CAIRN_HD bool wide() const { return exponent_bits() == 0; }
-  CAIRN_HD Offset place(int step, int lane) const { return (Offset{start} + step) * slice_lanes + lane; }
+  CAIRN_HD Offset first() const { return Offset{start} * alignment; }
+  CAIRN_HD Offset place(int step, int lane) const { return first() + Offset{step} * slice_lanes + lane; }
+};
+
+// A directory's pair has a bit for each lane that takes the step, and the place before their pairs.
+class RaggedStep {
+ public:
+  CAIRN_HD RaggedStep(WordPair pair, int lane) : lanes_(pair.first << (31 - lane)), before_(pair.second) {}
+
+  CAIRN_HD bool taken() const { return static_cast<std::int32_t>(lanes_) < 0; }
+  CAIRN_HD std::uint32_t place() const { return before_ + count_set_bits(lanes_); }
+  // In the step of last words.
+  CAIRN_HD std::uint32_t shared_place() const { return before_ + ((count_set_bits(lanes_) + 1) >> 1); }
+  CAIRN_HD bool first_of_pair() const { return (count_set_bits(lanes_) & 1) != 0; }
+
+ private:
+  std::uint32_t lanes_;  // Up to this one.
+  std::uint32_t before_;
 };
 
 // Reads the words of a narrow slice.
-class WordDecoder {
- public:
+struct WordDecoder {
   // Values come out divided by the slice's scale: the smallest exponent, 1, stands for 2^lowest.
   static constexpr int lowest = -30;
+  static constexpr float factor = 0x1p96F;
+  Index base;
+  int shift;
+  std::int32_t column_mask;
+  std::int32_t value_mask;
 
   CAIRN_HD explicit WordDecoder(const Slice& slice)
-      : base_(slice.base),
-        shift_(8 - slice.exponent_bits()),
-        column_mask_(0xFFFFFFU >> slice.exponent_bits()),
-        value_mask_(0x80000000U | ((0x7FFFFFFFU >> shift_) & 0xFFFF0000U)) {}
+      : base(slice.base),
+        shift(8 - slice.exponent_bits()),
+        column_mask(0xFFFFFF >> slice.exponent_bits()),
+        value_mask(INT32_MIN | ((INT32_MAX >> shift) & ~0xFFFF)) {}
 
-  CAIRN_HD Index column(std::uint32_t word) const { return base_ + static_cast<Index>(word & column_mask_); }
+  CAIRN_HD Index column(std::uint32_t word) const { return base + (static_cast<Index>(word) & column_mask); }
   CAIRN_HD float value(std::uint32_t word) const {
-    return bits_as<float>(static_cast<std::uint32_t>(static_cast<std::int32_t>(word) >> shift_) &
-                          value_mask_) *
-           0x1p96F;
+    return bits_as<float>((static_cast<std::int32_t>(word) >> shift) & value_mask) * factor;
   }
-
- private:
-  Index base_;
-  int shift_;
-  std::uint32_t column_mask_;
-  std::uint32_t value_mask_;
 };
 
 CAIRN_HD float with_tail(float rounded, int tail) {
@@ -82,8 +100,10 @@ struct Sliced {
   int lane_bits = 0;  // A row has 2^lane_bits lanes.
   Buffer<Slice> slices;
   Buffer<WordPair> words;
-  Buffer<TailPair> tails;  // Empty unless the matrix is also needed to full fp32 precision.
-  Buffer<float> row_sums;  // Empty unless the matrix is square.
+  Buffer<TailPair> tails;          // Empty unless the matrix is also needed to full fp32 precision.
+  Buffer<float> row_sums;          // Empty unless the matrix is square.
+  Buffer<RowShape<float>> shapes;  // The same, and only until the smoother has been made.
+  bool ragged = false;             // Never on the host.
 
   Offset bytes() const { return slices.bytes() + words.bytes() + row_sums.bytes(); }
   SlicedView view() const {

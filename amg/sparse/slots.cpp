@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "amg/core/launch.hpp"
+#include "amg/core/elementwise.hpp"
 #include "amg/core/primitives.hpp"
 
 namespace cairn {
@@ -14,10 +14,8 @@ struct ColumnAsKey {
   Index columns;
   Span<Index> keys;
 
-  CAIRN_HD void operator()(Offset k) const {
-    const Index column = slots[k].column;
-    keys[k] = column == no_column ? columns : column;
-  }
+  CAIRN_HD Index load(Offset k) const { return slots[k].column; }
+  CAIRN_HD void operator()(Offset k, Index column) const { keys[k] = column == no_column ? columns : column; }
 };
 
 struct FindStart {
@@ -46,7 +44,7 @@ Transpose group_positions(const Exec& exec, Buffer<Index> keys, Index groups) {
 
 Transpose transpose(const Exec& exec, const Slots& P, Index columns) {
   Buffer<Index> keys(exec, P.view().start(P.rows));
-  for_each(exec, {keys.size(), 3 * keys.bytes()}, ColumnAsKey{P.slots.view(), columns, keys.span()});
+  for_each_element(exec, {keys.size(), 3 * keys.bytes()}, ColumnAsKey{P.slots.view(), columns, keys.span()});
   return group_positions(exec, std::move(keys), columns);
 }
 

@@ -6,6 +6,7 @@
 
 #include "amg/core/launch.hpp"
 #include "amg/sparse/operator.hpp"
+#include "amg/sparse/slice_reader.hpp"
 
 namespace cairn {
 
@@ -16,14 +17,17 @@ struct RowSelection {
   Index rows;
   Span<const Index> blocks;  // Empty for all rows.
 
-  CAIRN_HD Offset operator[](Offset v) const {
-    return blocks.empty() ? v : Offset{blocks[v / block_rows]} * block_rows + v % block_rows;
+  // The last block's may be past the last row.
+  CAIRN_HD Index operator[](Offset position) const {
+    const auto v = static_cast<std::uint32_t>(position);
+    return static_cast<Index>(blocks.empty() ? v : blocks[v / block_rows] * block_rows + v % block_rows);
   }
 };
 
 template <class T, class Epilogue>
 struct CsrProduct {
   using Sum = SumOf<Epilogue>;
+  using Streams = void;
   CsrView A;
   double scale;
   RowSelection list;
@@ -32,8 +36,8 @@ struct CsrProduct {
 
   template <class Team>
   CAIRN_HD void operator()(const Team& team, Offset v, Sum& sum) const {
-    if (list[v] >= list.rows) return;
-    const auto i = static_cast<Index>(list[v]);
+    const Index i = list[v];
+    if (i >= list.rows) return;
     const auto loaded = epilogue.load(i);
     double product = 0;
     A.for_row(team, i, [&](Index j, double a) { product += a * x[j]; });
@@ -42,95 +46,51 @@ struct CsrProduct {
   }
 };
 
-template <bool WithTails, class Epilogue>
+// With `Lone`, a row has one lane.
+template <bool Lone, class Reader, class Epilogue>
 struct SlicedProduct {
   using Sum = SumOf<Epilogue>;
+  using Streams = void;
+  // 32 leave a multiprocessor full.
+  static constexpr int most_registers = Lone ? Reader::registers : Reader::registers + 8;
   SlicedView A;
   RowSelection list;
   Span<const float> x;
   Epilogue epilogue;
 
   // Every other load of a row waits for its header, so a warp asks for that of a warp still to start.
-  CAIRN_HD void prefetch_header([[maybe_unused]] Offset first_lane) const {
-#ifdef __CUDA_ARCH__
-    const Offset later = (first_lane >> 5) + 16384;
-    if (first_lane % 256 == 0 && later < A.slices.size)
-      asm volatile("prefetch.global.L2 [%0];" ::"l"(A.slices.data + later));
-#endif
-  }
-
-  // Asks the L2 cache for all of the slice at once, a 128-byte line a lane.
-  CAIRN_HD void prefetch([[maybe_unused]] const Slice& slice, [[maybe_unused]] int lane) const {
-#ifdef __CUDA_ARCH__
-    const Offset place = slice.place(0, 16 * lane);
-    // Measured on an H100: a reducing kernel gains only on short rows.
-    if (lane >= 2 * slice.length() || (reduces<Epilogue> && slice.length() > 4)) return;
-    asm volatile("prefetch.global.L2 [%0];" ::"l"(A.words.data + place));
-    if (WithTails && lane % 2 == 0) asm volatile("prefetch.global.L2 [%0];" ::"l"(A.tails.data + place));
-#endif
-  }
-
-  // Loads the words of N steps before any x, so that they are all in flight together.
-  template <int N>
-  CAIRN_HD float narrow_steps(const WordDecoder& decoder, Offset place, float own) const {
-    WordPair words[N];
-    TailPair tails[N] = {};
-    CAIRN_UNROLL
-    for (int u = 0; u < N; ++u) {
-      words[u] = A.words[place + Offset{u} * slice_lanes];
-      if (WithTails) tails[u] = A.tails[place + Offset{u} * slice_lanes];
-    }
-    float total = 0;
-    CAIRN_UNROLL
-    for (int u = 0; u < N; ++u) {
-      total += with_tail(decoder.value(words[u].first), tails[u].first) *
-               (x[decoder.column(words[u].first)] - own);
-      total += with_tail(decoder.value(words[u].second), tails[u].second) *
-               (x[decoder.column(words[u].second)] - own);
-    }
-    return total;
-  }
-
-  CAIRN_HD float lane_total(const Slice& slice, int lane, float own) const {
-    prefetch(slice, lane);
-    float total = 0;
-    if (slice.wide()) {
-      for (int step = 0; step < slice.length(); ++step) {
-        const WordPair pair = A.words[slice.place(step, lane)];
-        const int tail = WithTails ? A.tails[slice.place(step, lane)].first : 0;
-        total += with_tail(bits_as<float>(pair.second), tail) * (x[pair.first] - own);
-      }
-      return total;
-    }
-    const WordDecoder decoder(slice);
-    Offset place = slice.place(0, lane);
-    int left = slice.length();
-    for (; left >= 4; left -= 4, place += Offset{4} * slice_lanes)
-      total += narrow_steps<4>(decoder, place, own);
-    if (left == 3) total += narrow_steps<3>(decoder, place, own);
-    if (left == 2) total += narrow_steps<2>(decoder, place, own);
-    if (left == 1) total += narrow_steps<1>(decoder, place, own);
-    return total;
+  CAIRN_HD void prefetch_header(Index s, int lane) const {
+    const Offset later = s + Offset{16384};
+    if (((s & 7) | lane) == 0 && later < A.slices.size) prefetch(A.slices.data + later);
   }
 
   template <class Team>
   CAIRN_HD void operator()(const Team& team, Offset v, Sum& sum) const {
-    if (list[v] >= list.rows) return;
-    const auto i = static_cast<Index>(list[v]);
-    const Offset first_lane = Offset{i} << A.lane_bits;
-    const Slice slice = A.slices[first_lane >> 5];
-    prefetch_header(first_lane);
+    const Index i = list[v];
+    if (i >= list.rows) return;
+    const int lane_bits = Lone ? 0 : A.lane_bits;
+    const Index s = i >> (5 - lane_bits);
+    const int first_lane = ((i & (slice_lanes - 1)) << lane_bits) & (slice_lanes - 1);
+    const Slice slice = A.slices[s];
+    prefetch_header(s, first_lane);
     const auto loaded = epilogue.load(i);
     const float own = A.row_sums.empty() ? 0 : x[i];
     const float row_sum = A.row_sums.empty() ? 0 : A.row_sums[i];
     float total = 0;
-    for (const int lane : team.share(below(1 << A.lane_bits))) {
-      total += lane_total(slice, static_cast<int>(first_lane & (slice_lanes - 1)) + lane, own);
-    }
+    for (const int lane : team.share(below(1 << lane_bits)))
+      total += Reader(A, slice, first_lane + lane).product(x, own);
     total = team.sum(total);
     if (team.leads()) call(epilogue, sum, i, loaded, slice.scale * total + row_sum * own);
   }
 };
+
+template <class Reader, class Epilogue>
+SumOf<Epilogue> multiply_slices(const Exec& exec, const Work& work, const SlicedView& A,
+                                const RowSelection& list, Span<const float> x, const Epilogue& epilogue) {
+  if (work.lanes > 1)
+    return for_each_row(exec, work, SlicedProduct<false, Reader, Epilogue>{A, list, x, epilogue});
+  return for_each_row<true>(exec, work, SlicedProduct<true, Reader, Epilogue>{A, list, x, epilogue});
+}
 
 template <class Epilogue>
 struct AfterProduct {
@@ -151,7 +111,7 @@ SumOf<Epilogue> multiply_slices_on_host(const SlicedView& A, const RowSelection&
   return host_launch::in_pieces<Sum>(slices, 64, [&](Offset first, Offset last, Sum& sum) {
     const Epilogue own = epilogue;
     for (Offset s = first; s < last; ++s) {
-      const auto start = static_cast<Index>(list[s * slice_lanes]);
+      const Index start = list[s * slice_lanes];
       float products[slice_lanes];
       multiply_slice(A, start / slice_lanes, with_tails, x, products);
       const int rows = smaller(slice_lanes, A.rows - start);
@@ -187,8 +147,8 @@ SumOf<Epilogue> multiply(const Operator& A, Part part, Span<const T> x, const Ep
       return multiply_slices_on_host(S.view(), list, ceil_div(count, slice_lanes), WithTails, x.data,
                                      epilogue);
     }
-    const SlicedProduct<WithTails, Epilogue> kernel{S.view(), list, x, epilogue};
-    return work.lanes == 1 ? for_each_row<true>(exec, work, kernel) : for_each_row(exec, work, kernel);
+    return S.ragged ? multiply_slices<SliceReader<WithTails, true>>(exec, work, S.view(), list, x, epilogue)
+                    : multiply_slices<SliceReader<WithTails, false>>(exec, work, S.view(), list, x, epilogue);
   }
   return for_each_row(exec,
                       {count, bytes(A.csr->bytes()), lanes_for(A.shape.rows, A.shape.entries), meanwhile},

@@ -1,29 +1,12 @@
 // A hash table in a team's scratch memory that sums values by column.
-//
-// Values are fixed-point integers. Their sum does not depend on the order of the terms, so every lane
-// can add at any time with integer atomics, and the result still has the same bits on every run.
 #pragma once
 
-#include <algorithm>
-#include <cmath>
-
-#include "amg/core/team.hpp"
+#include "amg/sparse/fixed_point.hpp"
 
 namespace cairn {
 
-// The power of two that maps magnitudes up to `bound` to below 2^bits.
-CAIRN_HD double fixed_point_scale(double bound, int bits) {
-  const int exponent = static_cast<int>(bits_as<std::uint64_t>(bound) >> 52);
-  return bits_as<double>(static_cast<std::uint64_t>(smaller(2045 + bits - exponent, 2045)) << 52);
-}
-
-CAIRN_HD double inverse_of_power(double power_of_two) {
-  return bits_as<double>((std::uint64_t{2046} << 52) - bits_as<std::uint64_t>(power_of_two));
-}
-
 class Table {
   using Value = std::int64_t;
-  using Word = std::uint64_t;  // Partial sums may wrap.
   static constexpr Index unused = -1;
 
  public:
@@ -38,13 +21,10 @@ class Table {
   CAIRN_HD Table(const Team& team, std::byte* scratch, Index capacity)
       : size_(size_for(capacity)),
         capacity_(capacity),
-        values_(reinterpret_cast<Word*>(scratch)),
-        keys_(reinterpret_cast<Index*>(values_ + size_) + 1),
+        values_(team, scratch, size_),
+        keys_(reinterpret_cast<Index*>(scratch + FixedSums::bytes_for(size_)) + 1),
         places_(keys_ + size_) {
-    for (const Index place : team.share(below(size_))) {
-      keys_[place] = unused;
-      values_[place] = 0;
-    }
+    for (const Index place : team.share(below(size_))) keys_[place] = unused;
     if (!team.leads()) return;
     keys_[-1] = unused;
     places_[capacity_] = 0;
@@ -54,7 +34,6 @@ class Table {
   CAIRN_HD void add(const Team& team, Index column, Value value) {
     if (full_) return;
     Index place = home(column);
-    if constexpr (std::is_same_v<Team, LoneTeam>) return add_alone(place, column, value);
     bool added = false;
     // Walks down to the column or to an unused key. The one before the table ends every walk.
     const auto settle = [&] {
@@ -79,30 +58,19 @@ class Table {
       full_ = position >= capacity_;
       if (!full_) places_[position] = place;
     }
-    accumulate(team, place, static_cast<Word>(value));
+    values_.add(team, place, value);
   }
 
   // What follows needs a sync after the last add. Entries are in no fixed order.
   CAIRN_HD Index count() const { return places_[capacity_]; }
   CAIRN_HD bool overflowed() const { return count() > capacity_; }
   CAIRN_HD Index column(Index entry) const { return keys_[places_[entry]]; }
-  CAIRN_HD Value value(Index entry) const {
-#ifdef __CUDA_ARCH__
-    const auto* halves = reinterpret_cast<const std::uint32_t*>(values_) + places_[entry];
-    return static_cast<Value>(Word{halves[size_]} << 32 | halves[0]);
-#else
-    return static_cast<Value>(values_[places_[entry]]);
-#endif
-  }
+  CAIRN_HD Value value(Index entry) const { return values_[places_[entry]]; }
 
   // Orders the entries by column, with a bitonic network whose comparisons all ascend.
   template <class Team>
   CAIRN_HD void sort(const Team& team) {
     const Index n = count();
-#ifndef __CUDA_ARCH__
-    if (team.size() == 1)
-      return std::sort(places_, places_ + n, [&](Index a, Index b) { return keys_[a] < keys_[b]; });
-#endif
     for (Index run = 1; run < n; run *= 2) {
       for (Index gap = run; gap > 0; gap /= 2) {
         for (Index pair = team.lane();; pair += team.size()) {
@@ -124,37 +92,12 @@ class Table {
 
  private:
   CAIRN_HD Index home(Index column) const {
-    const std::uint32_t hash = static_cast<std::uint32_t>(column) * 0x9E3779B1U;
-    return static_cast<Index>((std::uint64_t{hash} * static_cast<std::uint32_t>(size_)) >> 32);
-  }
-
-  // A CPU cannot predict whether a column is new, so this does not branch on it.
-  CAIRN_HD void add_alone(Index place, Index column, Value value) {
-    while ((keys_[place] != column) & (keys_[place] != unused)) place = (place == 0 ? size_ : place) - 1;
-    const Index count = places_[capacity_];
-    places_[count] = place;
-    places_[capacity_] = count + (keys_[place] == unused ? 1 : 0);
-    full_ = overflowed();
-    keys_[place] = column;
-    values_[place] += static_cast<Word>(value);
-  }
-
-  // Shared memory has a native atomic add only for 32 bits, so a GPU keeps two arrays of halves.
-  template <class Team>
-  CAIRN_HD void accumulate(const Team& team, Index place, Word amount) {
-#ifdef __CUDA_ARCH__
-    auto* halves = reinterpret_cast<std::uint32_t*>(values_) + place;
-    const auto low = static_cast<std::uint32_t>(amount);
-    const bool carry = team.add(halves[0], low) + low < low;
-    team.add(halves[size_], static_cast<std::uint32_t>(amount >> 32) + (carry ? 1 : 0));
-#else
-    team.add(values_[place], amount);
-#endif
+    return static_cast<Index>((std::uint64_t{spread(column)} * static_cast<std::uint32_t>(size_)) >> 32);
   }
 
   Index size_;
   Index capacity_;
-  Word* values_;
+  FixedSums values_;
   Index* keys_;
   Index* places_;  // Of the entries, and then their count.
   bool full_ = false;

@@ -1,6 +1,6 @@
 #include "amg/sparse/vendor.hpp"
 
-#include "amg/core/launch.hpp"
+#include "amg/core/elementwise.hpp"
 #include "cairn/error.hpp"
 
 #if CAIRN_CUDA
@@ -8,24 +8,6 @@
 #endif
 
 namespace cairn {
-namespace {
-
-template <class From, class To>
-struct Convert {
-  Span<const From> from;
-  Span<To> to;
-
-  CAIRN_HD void operator()(Offset i) const { to[i] = static_cast<To>(from[i]); }
-};
-
-template <class To, class From>
-Buffer<To> converted(const Exec& exec, const Buffer<From>& from) {
-  Buffer<To> to(exec, from.size());
-  for_each(exec, {from.size(), from.bytes() + to.bytes()}, Convert<From, To>{from.view(), to.span()});
-  return to;
-}
-
-}  // namespace
 
 Buffer<Index> narrow_offsets(const Exec& exec, const Csr& A) {
   if (A.entries() > INT32_MAX) throw Error(Fault::bad_input, "cuSPARSE takes fewer than 2^31 entries a rank");

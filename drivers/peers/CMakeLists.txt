@@ -2,7 +2,7 @@ if(CAIRN_CUDA)
   find_package(AMGX)
 endif()
 
-add_library(cairn_peers STATIC arena.cpp ghost_columns.cpp peers.cpp resident_system.cpp)
+add_library(cairn_peers STATIC ghost_columns.cpp peers.cpp resident_system.cpp)
 target_link_libraries(cairn_peers PUBLIC cairn_common)
 target_compile_definitions(cairn_peers PRIVATE
   CAIRN_HYPRE=$<BOOL:${HYPRE_FOUND}> CAIRN_AMGX=$<BOOL:${AMGX_FOUND}>)

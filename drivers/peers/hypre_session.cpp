@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "drivers/peers/arena.hpp"
+#include "amg/core/arena.hpp"
 
 #if CAIRN_CUDA && defined(HYPRE_USING_CUDA)
 #define CAIRN_HYPRE_CUDA 1

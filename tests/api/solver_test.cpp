@@ -342,6 +342,50 @@ TEST_P(Update, RebuildsUnaskedWhenConvergenceGetsMuchWorse) {
   EXPECT_LE(expect_solves(solver, after).iterations, iterations + 4);
 }
 
+// The same number of entries in each row, but one row of each rank has another column.
+LocalRows with_a_moved_entry(LocalRows A) {
+  const Offset middle = A.rows() / 2;
+  const auto row = A.columns.begin() + A.offsets[middle];
+  *std::find(row, A.columns.end(), A.first_row + middle + 1) += 1;
+  return A;
+}
+
+TEST_P(Update, GivesTheSameBitsWhateverPatternCameBefore) {
+  const KnownSystem before(MPI_COMM_WORLD);
+  const KnownSystem after(MPI_COMM_WORLD, {.conductance = drifted});
+  const LocalRows moved = last_rank() ? with_a_moved_entry(after.A) : after.A;
+  const auto cycle_after = [&](const std::vector<const LocalRows*>& updates) {
+    Solver solver(MPI_COMM_WORLD, options().set("reusable", "on"));
+    solver.setup(before.A.matrix());
+    for (const LocalRows* A : updates) solver.update(A->matrix());
+    EXPECT_TRUE(solver.statistics().reused);
+    std::vector<double> z(after.b.size());
+    solver.apply(after.b.data(), z.data());
+    return z;
+  };
+  const std::vector<double> expected = cycle_after({&after.A});
+  EXPECT_EQ(cycle_after({&moved, &after.A}), expected);
+  EXPECT_EQ(cycle_after({&moved, &after.A, &after.A, &after.A}), expected);
+  EXPECT_EQ(cycle_after({&moved, &moved, &moved}), cycle_after({&moved}));
+  EXPECT_TRUE(world.any(cycle_after({&moved}) != expected));
+}
+
+TEST_P(Update, DoesWithoutItsRecordedPatternsWhenMemoryIsShort) {
+  const KnownSystem before(MPI_COMM_WORLD, {.side = 8});
+  const KnownSystem after(MPI_COMM_WORLD, {8, drifted});
+  Solver solver(MPI_COMM_WORLD, options().set("device", on_gpu() ? "gpu" : "checking").set("reusable", "on"));
+  solver.setup(before.A.matrix());
+  EXPECT_THAT(solver.statistics().notes, testing::IsEmpty());
+  solver.set("device-memory", std::to_string(solver.statistics().peak_device_bytes - 1));
+  solver.setup(before.A.matrix());
+  solver.update(after.A.matrix());
+  const Statistics updated = solver.statistics();
+  EXPECT_TRUE(updated.reused);
+  EXPECT_EQ(updated.levels[0].place, "device");
+  EXPECT_THAT(updated.notes, testing::Contains(testing::HasSubstr("no memory to keep them")));
+  expect_solves(solver, after);
+}
+
 TEST_P(Update, AnotherMatrixIsNeverSolvedWrongly) {
   const KnownSystem before(MPI_COMM_WORLD);
   const KnownSystem after(MPI_COMM_WORLD, {.side = 9});

@@ -1,4 +1,4 @@
-add_executable(peers_test arena_test.cpp bench_test.cpp)
+add_executable(peers_test bench_test.cpp)
 target_link_libraries(peers_test PRIVATE cairn_test_main cairn_commands)
 cairn_mpi_test(bench peers_test RANKS 1 3 FILTER -AgainstHypre*:GpuBench*)
 cairn_mpi_test(bench.gpu peers_test RANKS 1 2 FILTER GpuBench* LABELS gpu)

@@ -54,7 +54,8 @@ TEST_P(Splittings, StrongCouplingsAndTheirWeightsMatchTheDefinitionForEitherSign
     const auto strong = download(S.strong);
     const auto weights = download(S.weights);
     const auto ghosts = download(S.A.columns().ghosts);
-    const GraphView graph{{starts.data(), std::ssize(starts)}, {degree.data(), std::ssize(degree)}};
+    const GraphView graph{
+        S.group_bits, {starts.data(), std::ssize(starts)}, {degree.data(), std::ssize(degree)}};
     const ColumnView columns{S.A.partition().first(), S.A.rows(), {ghosts.data(), std::ssize(ghosts)}};
     for (const Index local : below(S.A.rows())) {
       const auto i = static_cast<int>(columns.global(local));

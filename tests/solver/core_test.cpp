@@ -7,7 +7,7 @@
 #include "amg/core/launch.hpp"
 #include "amg/core/primitives.hpp"
 #include "amg/solver/dense_inverse.hpp"
-#include "amg/sparse/table.hpp"
+#include "amg/sparse/lone_table.hpp"
 #include "tests/solver/dense.hpp"
 
 namespace cairn::tests {
@@ -28,6 +28,16 @@ struct SumUpTo {
   }
 };
 
+struct StreamedSum {
+  using Sum = Totals<Offset, 8>;
+  using Streams = void;
+
+  template <class Team>
+  CAIRN_HD void operator()(const Team& team, Offset i, Sum& total) const {
+    for (const int k : team.share(below(3))) total[0] += i + k;
+  }
+};
+
 // Adds -k and 3 k to column (k * 7919) % columns, for each k below 4 columns, and sorts.
 struct FillTable {
   Index columns;
@@ -36,7 +46,7 @@ struct FillTable {
 
   template <class Team>
   CAIRN_HD void operator()(const Team& team, Offset /*row*/, std::byte* scratch) const {
-    Table table(team, scratch, capacity);
+    TableOf<Team> table(team, scratch, capacity);
     team.sync();
     for (const Offset k : team.share(below(Offset{4} * columns))) {
       table.add(team, static_cast<Index>(k * 7919 % columns), -(k << 31));
@@ -64,6 +74,26 @@ TEST_P(Core, TeamsOfEverySizeReduceTheirRows) {
   }
 }
 
+// On a GPU the largest count takes several launches.
+TEST_P(Core, AStreamingKernelSumsEveryRowOnce) {
+  for (const Offset n : {1, 1000, exec->backend() == Backend::checking ? 3 : 9000001}) {
+    for (const int lanes : {1, 4})
+      EXPECT_EQ(for_each_row(*exec, {n, 0, lanes}, StreamedSum{})[0], 3 * n * (n + 1) / 2);
+  }
+}
+
+TEST_P(Core, ArraysStayApartInAPoolThatIsKeptThenOutgrownThenGivenUp) {
+  const int large = exec->backend() == Backend::checking ? 2000 : 5000000;
+  for (const auto& [kept, size] :
+       {std::pair{true, 1000}, {true, 1000}, {true, large}, {true, 10}, {false, 10}}) {
+    exec->arrange_idle(kept);
+    std::vector<Buffer<Index>> arrays;
+    for (const Index n : below(4)) arrays.push_back(upload(*exec, std::vector<Index>(size + n, n)));
+    arrays[1] = upload(*exec, std::vector<Index>(size + 1, 1));
+    for (const Index n : below(4)) EXPECT_EQ(download(arrays[n]), std::vector<Index>(size + n, n));
+  }
+}
+
 // The largest table does not fit in a GPU's shared memory.
 TEST_P(Core, TablesSumAndSortAtEverySizeAndSayWhenTheyOverflow) {
   for (const auto& [columns, lanes] : {std::pair{1, 4}, {37, 32}, {700, 128}, {20011, 256}}) {
@@ -74,7 +104,7 @@ TEST_P(Core, TablesSumAndSortAtEverySizeAndSayWhenTheyOverflow) {
     }
     for (const Index capacity : {columns, columns - 1, columns / 8}) {
       Buffer<Offset> out = zeros<Offset>(*exec, std::ssize(expected));
-      for_each_row(*exec, {1, 0, lanes}, Table::bytes_for(capacity),
+      for_each_row(*exec, {1, 0, lanes}, table_bytes(*exec, capacity),
                    FillTable{columns, capacity, out.span()});
       EXPECT_EQ(download(out), capacity == columns ? expected : std::vector<Offset>(expected.size()));
     }

@@ -26,6 +26,36 @@ class Galerkin : public OnEachBackend {
     return coarse;
   }
 
+  // Records a recipe for `before` and follows it for other values.
+  void expect_recipe_to_agree(const Rows& before, const Owners& owners, const InterpolationOptions& options,
+                              Index first_capacity = 0) const {
+    Rows after = before;
+    for (const int i : below(static_cast<int>(after.size()))) {
+      for (auto& [j, value] : after[i]) value *= (i + j) % 7 == 3 && i != j ? 0 : 1e3 + (3 * i + j) % 11;
+    }
+    const DistMatrix A = distribute(before, owners);
+    const DistMatrix B = distribute(after, owners);
+    const Strength S = strong_couplings(A, {0.25, 1});
+    const Splitting cf = coarsen(S, {}, false);
+    Transfer transfer = make_transfer(*exec, interpolate(S, cf, options, false), cf.partition.onto(2));
+    const auto coarse = [&](const DistMatrix& fine, const GalerkinOptions& how) {
+      return dense(galerkin(fine, row_norms(*exec, fine.local()).view(), transfer, how));
+    };
+    const Dense expected = coarse(B, {});
+    EXPECT_FALSE(transfer.recipe);
+    EXPECT_NE(coarse(A, {.record = true}), expected);
+    EXPECT_TRUE(transfer.recipe);
+    EXPECT_EQ(coarse(B, {.first_capacity = first_capacity}), expected);
+  }
+
+  // A hub that is weakly tied to all gives a coarse row of over 256 entries.
+  static Rows star() {
+    Rows star = grid_laplacian(900, 1, 1);
+    for (const int i : Range<int>{1, 900}) star[0][i] = star[i][0] = i == 1 ? -1 : -0.01;
+    star[0][0] = 20;
+    return star;
+  }
+
   Rows rows = random_matrix(300, 9);
 };
 
@@ -45,12 +75,15 @@ TEST_P(Galerkin, TheVendorsKernelsAgree) {
   expect_product(distribute(rows, partitions(rows).back()), {.vendor = true}, comm.size());
 }
 
-// A hub that is weakly tied to all gives a coarse row longer than those that are ranked.
 TEST_P(Galerkin, ADenseRowGivesADenseCoarseRow) {
-  Rows star = grid_laplacian(900, 1, 1);
-  for (const int i : Range<int>{1, 900}) star[0][i] = star[i][0] = i == 1 ? -1 : -0.01;
-  star[0][0] = 20;
-  expect_product(distribute(star, partitions(star)[0]), {}, comm.size());
+  expect_product(distribute(star(), partitions(star())[0]), {}, comm.size());
+}
+
+TEST_P(Galerkin, ARecipeGivesTheBitsOfAFullProduct) {
+  for (const Owners& owners : partitions(rows)) expect_recipe_to_agree(rows, owners, {});
+  expect_recipe_to_agree(rows, partitions(rows)[0], {.max_weights = 7, .fp64 = true});
+  expect_recipe_to_agree(rows, partitions(rows)[0], {}, 1);
+  expect_recipe_to_agree(star(), partitions(star())[0], {});
 }
 
 TEST_P(Galerkin, GlobalIndicesMayPassTwoToThe32) {

@@ -59,9 +59,40 @@ TEST_P(Operators, EveryFormatMultipliesToItsPrecision) {
       EXPECT_LT(error(times<double>(A, {Format::csr, false, 0x1p-20}, x)), 1e-14);
       EXPECT_LT(error(times<double>(A, {Format::csr, true, 0x1p-20}, x)), 1e-14);
       EXPECT_LT(error(times<float>(A, {Format::csr, false, 0x1p-20}, x)), 1e-6);
-      EXPECT_LT(error(times<float, true>(A, {Format::sliced, false, 0x1p-20, true}, x)), 2e-6);
-      EXPECT_LT(error(times<float>(A, {Format::sliced, false, 0x1p-20}, x)), 0x1p-7);
+      for (const bool ragged : {false, true}) {
+        EXPECT_LT(error(times<float, true>(A, {Format::sliced, false, 0x1p-20, true, ragged}, x)), 2e-6);
+        EXPECT_LT(error(times<float>(A, {Format::sliced, false, 0x1p-20, false, ragged}, x)), 0x1p-7);
+      }
     }
+  }
+}
+
+TEST_P(Operators, ADeviceCanDoWithoutPadding) {
+  Rows rows = grid_laplacian(640, 1, 1);
+  for (int i = 0; i < 600; i += 32) {
+    for (const int j : Range<int>{i + 2, i + 22}) rows[i][j] = -0.25;
+  }
+  const DistMatrix A = distribute(rows, partitions(rows)[0]);
+  const OperatorOptions options{.format = Format::sliced, .avoid_padding = true};
+  const Sliced packed = pack(A, options).local.sliced.value();
+  EXPECT_EQ(packed.words.size() < A.local().entries(), !exec->on_host());
+  const Vector x = random_vector(640, 1);
+  EXPECT_LT(distance({times<float>(A, options, x)}, {product(dense(rows), x)}), 1e-6);
+}
+
+// Rows this long take several lanes each on a device.
+TEST_P(Operators, RowsOfEveryLengthMultiplyExactly) {
+  for (const int longest : {4, 21, 70, 300}) {
+    Rows rows(301);
+    Vector x(301);
+    for (const int i : below(301)) {
+      x[i] = i % 13;
+      for (const int e : below(1 + i * i % longest)) rows[i][(i + e) % 301] = 1 + (i + e) % 509;
+    }
+    const DistMatrix A = distribute(rows, partitions(rows)[0]);
+    for (const bool ragged : {false, true})
+      EXPECT_EQ((times<float, true>(A, {Format::sliced, false, 1, true, ragged}, x)),
+                product(dense(rows), x));
   }
 }
 
@@ -102,13 +133,14 @@ TEST_P(Operators, InterpolationAndItsTransposeArePackedExactly) {
       multiply(A, Part::border, upload(*exec, x).view(), Store<float>{y.span()});
       return download(y);
     };
-    for (const Format format : {Format::csr, Format::sliced}) {
-      EXPECT_EQ(
-          result(make_operator(*exec, SlotRows{P.view()}, {rows, columns, R.entries}, columns, {format}),
-                 coarse),
-          expected);
+    for (const OperatorOptions& options : {OperatorOptions{Format::csr},
+                                           {Format::sliced},
+                                           {.format = Format::sliced, .avoid_padding = true}}) {
+      EXPECT_EQ(result(make_operator(*exec, SlotRows{P.view()}, {rows, columns, R.entries}, columns, options),
+                       coarse),
+                expected);
       if (columns > rows) continue;
-      EXPECT_EQ(result(make_operator(*exec, TransposedRows{{R, P}}, {columns, rows, R.entries}, {format}),
+      EXPECT_EQ(result(make_operator(*exec, TransposedRows{{R, P}}, {columns, rows, R.entries}, options),
                        std::vector<float>(rows, 1)),
                 expected_back);
     }
@@ -138,6 +170,28 @@ TEST_P(Operators, JacobiSmoothersMatchTheirFormulas) {
       }
     }
     EXPECT_LT(distance({smoothed(rows, options, b)}, {x}), 1e-13);
+  }
+}
+
+// The fp32 weights come from the packing pass, and keep 8 bits.
+TEST_P(Operators, APackedMatrixGetsWeightsJustBelowThoseOfItsOriginal) {
+  const Rows rows = random_matrix(120, 4);
+  const DistMatrix A = distribute(rows, partitions(rows).back());
+  const auto weights = [&](auto zero, const OperatorOptions& options, const SmootherOptions& method) {
+    using T = decltype(zero);
+    const DistOperator packed = pack(A, options);
+    Buffer<T> x(*exec, packed.columns());
+    Iterate<T> iterate{x.span()};
+    make_smoother<T>(A, packed, method)->smooth(packed, scatter<T>(A, Vector(120, 1)).view(), iterate, true);
+    return gather(A, x.view());
+  };
+  for (const SmootherOptions& method :
+       {SmootherOptions{}, {Smoothing::l1_jacobi, 1}, {Smoothing::jacobi, 1}}) {
+    const Vector exact = weights(0.0, {Format::csr, false, 4}, method);
+    for (const Format format : {Format::csr, Format::sliced}) {
+      const Vector rounded = weights(0.0F, {format, false, 4, false, true}, method);
+      for (const int i : below(120)) EXPECT_NEAR(rounded[i] / exact[i], 1 - 0x1p-8, 0x1p-8 + 1e-6);
+    }
   }
 }
 

@@ -52,6 +52,23 @@ TEST_P(Solves, TheMatrixChoosesTheMethodAndThePrecision) {
   EXPECT_EQ(solve(A).result.precision, "double");
 }
 
+TEST_P(Solves, OnlyTheHostLeavesOutTheMultipassSweepForLongRows) {
+  if (GetParam() == Backend::checking) GTEST_SKIP() << "too large for the emulated device";
+  for (const int reach : {7, 8}) {
+    Rows band(2000);
+    for (const int i : below(2000)) {
+      for (const int j : Range<int>{std::max(i - reach, 0), std::min(i + reach + 1, 2000)})
+        band[i][j] = i == j ? 2 * reach + 0.01 : -1;
+    }
+    const auto x = [&](const std::string& sweeps) {
+      return solve(band, "aggressive-levels=1 multipass-sweeps=" + sweeps).x;
+    };
+    EXPECT_NE(x("0"), x("1"));
+    EXPECT_EQ(x("auto-gpu"), x("1"));
+    EXPECT_EQ(x("auto"), x(exec->on_host() && reach == 8 ? "0" : "1"));
+  }
+}
+
 TEST_P(Solves, HugeRowsDoNotHideTheOthersFromAnyMethod) {
   for (const double penalty : {1e7, 1e11, 1e30}) {
     Rows A = grid();
@@ -62,6 +79,31 @@ TEST_P(Solves, HugeRowsDoNotHideTheOthersFromAnyMethod) {
       EXPECT_LT(solved.error, 1e-5) << krylov << penalty;
     }
   }
+}
+
+// A chain whose points are all tied to a hub. Summed plainly, the hub's residual is 1e-6 of b's norm.
+TEST_P(Solves, ALongRowDoesNotStallANearlySingularSystem) {
+  if (GetParam() == Backend::checking) GTEST_SKIP() << "too large for the emulated device";
+  constexpr int n = 50000;
+  Rows A = grid_laplacian(n, 1, 1);
+  for (const int i : Range<int>{1, n}) A[0][i] = A[i][0] = -1;
+  std::vector<Offset> offsets{0};
+  std::vector<Global> columns;
+  Vector values;
+  for (const int i : below(comm.rank() == 0 ? n : 0)) {
+    A[i][i] = static_cast<double>(A[i].size() - 1) + 1e-4;
+    for (const auto& [j, value] : A[i]) {
+      columns.push_back(j);
+      values.push_back(value);
+    }
+    offsets.push_back(std::ssize(columns));
+  }
+  Solver solver(comm.handle(), options());
+  const Vector b(offsets.size() - 1, 1);
+  Vector x(b.size());
+  solver.setup({std::ssize(b), offsets.data(), columns.data(), values.data()});
+  EXPECT_TRUE(solver.solve(b.data(), x.data()).converged);
+  for (const double value : x) ASSERT_NEAR(value, 1e4, 1e-4);
 }
 
 TEST_P(Solves, FailuresStopEarlyWithTheirCause) {

@@ -1,4 +1,4 @@
-#include "drivers/peers/arena.hpp"
+#include "amg/core/arena.hpp"
 
 #include <algorithm>
 
@@ -43,13 +43,14 @@ void* Arena::allocate(Offset bytes) {
   return data;
 }
 
-void Arena::release(void* data) {
+bool Arena::release(void* data) {
   auto block = used_.extract(static_cast<std::byte*>(data));
-  if (block.empty()) return;
+  if (block.empty()) return false;
   in_use_ -= block.mapped().bytes;
   const auto hole = holes_.insert(std::move(block)).position;
   join_with_next(hole);
   if (hole != holes_.begin()) join_with_next(std::prev(hole));
+  return true;
 }
 
 void Arena::join_with_next(Blocks::iterator hole) {

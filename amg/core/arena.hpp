@@ -1,4 +1,4 @@
-// A memory pool for a peer that has none, which also measures the peer's peak.
+// A memory pool over large chunks of any memory.
 #pragma once
 
 #include <functional>
@@ -22,8 +22,10 @@ class Arena {
 
   // Null if there is no room.
   void* allocate(Offset bytes);
-  void release(void* data);
+  // False if the memory is not from here.
+  bool release(void* data);
 
+  Offset in_use() const { return in_use_; }
   Offset peak() const { return peak_; }
   void reset_peak() { peak_ = in_use_; }
 

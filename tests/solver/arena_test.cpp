@@ -1,4 +1,4 @@
-#include "drivers/peers/arena.hpp"
+#include "amg/core/arena.hpp"
 
 #include <gtest/gtest.h>
 

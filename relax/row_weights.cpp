@@ -1,0 +1,58 @@
+#include "relax/row_weights.hpp"
+
+#include "amg/core/launch.hpp"
+
+namespace cairn {
+namespace {
+
+template <class T>
+CAIRN_HD T weight_for(const RowShape<T>& row, Scaling scaling) {
+  T size = std::abs(row.diagonal);
+  if (scaling != Scaling::diagonal)
+    size = scaling == Scaling::l1 ? row.norm : larger(size, row.norm / 2) + row.largest;
+  return std::copysign(1 / size, row.diagonal);
+}
+
+template <class T>
+struct WeighRow {
+  CsrView A;
+  double scale;
+  Scaling scaling;
+  Span<Weight<T>> W;
+
+  template <class Team>
+  CAIRN_HD void operator()(const Team& team, Index i) const {
+    RowShape<double> row;
+    A.for_row(team, i, [&](Index j, double a) { row.add(j == i, scale * a); });
+    row = team.merge(row);
+    if (team.leads()) W[i] = Weight<T>::of(static_cast<T>(weight_for(row, scaling)));
+  }
+};
+
+template <class T>
+struct WeighShape {
+  Span<const RowShape<float>> shapes;
+  Scaling scaling;
+  Span<Weight<T>> W;
+
+  CAIRN_HD void operator()(Index i) const { W[i] = Weight<T>::of(weight_for(shapes[i], scaling)); }
+};
+
+}  // namespace
+
+template <class T>
+Buffer<Weight<T>> row_weights(const DistMatrix& A, const Operator& packed, Scaling scaling) {
+  Buffer<Weight<T>> W(A.exec(), A.rows());
+  if (packed.sliced) {
+    const Span<const RowShape<float>> shapes = packed.sliced->shapes.view();
+    for_each(A.exec(), {A.rows(), shapes.bytes() + W.bytes()}, WeighShape<T>{shapes, scaling, W.span()});
+  } else {
+    for_each_row(A.exec(), A.local().pass(12, sizeof(Weight<T>)),
+                 WeighRow<T>{A.local().view(), packed.scale, scaling, W.span()});
+  }
+  return W;
+}
+template Buffer<Weight<float>> row_weights(const DistMatrix&, const Operator&, Scaling);
+template Buffer<Weight<double>> row_weights(const DistMatrix&, const Operator&, Scaling);
+
+}  // namespace cairn

@@ -1,0 +1,37 @@
+// The diagonal matrix W of the polynomial smoothers.
+#pragma once
+
+#include "amg/dist/dist_matrix.hpp"
+#include "amg/sparse/operator.hpp"
+
+namespace cairn {
+
+// What 1 / W is in a row with diagonal d, sum of magnitudes l1 and largest off-diagonal magnitude m.
+// `damped` is max(d, l1 / 2) + m. It is above l1 / 2, so the step converges for every definite A, and
+// it is the optimal Jacobi weight for the Laplacian in one, two and three dimensions.
+enum class Scaling { diagonal, l1, damped };
+
+template <class T>
+struct Weight {
+  T stored;
+
+  CAIRN_HD static Weight of(T value) { return {value}; }
+  CAIRN_HD T value() const { return stored; }
+};
+
+// Keeps 8 bits, rounded toward zero so that the step still converges.
+template <>
+struct Weight<float> {
+  std::uint16_t stored;
+
+  CAIRN_HD static Weight of(float value) {
+    return {static_cast<std::uint16_t>(bits_as<std::uint32_t>(value) >> 16)};
+  }
+  CAIRN_HD float value() const { return bits_as<float>(std::uint32_t{stored} << 16); }
+};
+
+// For `packed`, which is A times packed.scale.
+template <class T>
+Buffer<Weight<T>> row_weights(const DistMatrix& A, const Operator& packed, Scaling scaling);
+
+}  // namespace cairn
