@@ -54,7 +54,7 @@ class RowList {
   // Puts a hash in each weight's last bits, so that equal weights favour no direction.
   CAIRN_HD void break_ties(std::uint32_t salt) {
     for_entries([&](Slot& entry) {
-      const std::uint32_t hash = ((static_cast<std::uint32_t>(entry.column) ^ salt) * 0x9E3779B1U) >> 26;
+      const std::uint32_t hash = spread(entry.column ^ static_cast<Index>(salt)) >> 26;
       if (entry.weight != 0)
         entry.weight = bits_as<float>((bits_as<std::uint32_t>(entry.weight) & ~tie_bits) | hash);
     });

@@ -41,11 +41,10 @@ struct Step {
 
 template <class T>
 struct StepAndDot : Step<T> {
-  using Sum = SweepDots;
+  using Sum = SweepDot;
 
-  CAIRN_HD void operator()(Index i, const typename Step<T>::Row& row, T product, Sum& dots) const {
-    dots[0] += static_cast<double>(row.b) * Step<T>::operator()(i, row, product);
-    dots[1] += static_cast<double>(row.b) * row.b;
+  CAIRN_HD void operator()(Index i, const typename Step<T>::Row& row, T product, Sum& dot) const {
+    dot[0] += static_cast<double>(row.b) * Step<T>::operator()(i, row, product);
   }
 };
 
@@ -129,8 +128,8 @@ class Polynomial final : public Smoother<T> {
     take_steps(A, b, iterate, from_zero ? 1 : 0, steps_.size());
   }
 
-  std::optional<SweepDots> smooth_and_dot(const DistOperator& A, Span<const T> b,
-                                          Iterate<T>& iterate) const override {
+  std::optional<SweepDot> smooth_and_dot(const DistOperator& A, Span<const T> b,
+                                         Iterate<T>& iterate) const override {
     take_steps(A, b, iterate, 0, steps_.size() - 1);
     std::swap(iterate.x, iterate.spare);
     return multiply(A, iterate.spare, StepAndDot<T>{{W_.view(), b, iterate.spare, steps_.back(), iterate.x}});

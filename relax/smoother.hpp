@@ -27,8 +27,8 @@ struct Iterate {
   Span<T> spare;
 };
 
-// This rank's share of b.x and b.b.
-using SweepDots = Totals<double, 2>;
+// This rank's share of b.x.
+using SweepDot = Totals<double, 1>;
 
 template <class T>
 class Smoother {
@@ -37,9 +37,9 @@ class Smoother {
   // Improves x for A x = b. With `from_zero`, x is taken as zero and need not be initialised. It
   // neither allocates nor, where there is no halo, waits.
   virtual void smooth(const DistOperator& A, Span<const T> b, Iterate<T>& iterate, bool from_zero) const = 0;
-  // The same from a given x, returning the dot products if they come at no extra cost.
-  virtual std::optional<SweepDots> smooth_and_dot(const DistOperator& A, Span<const T> b,
-                                                  Iterate<T>& iterate) const {
+  // The same from a given x, returning the dot product if it comes at no extra cost.
+  virtual std::optional<SweepDot> smooth_and_dot(const DistOperator& A, Span<const T> b,
+                                                 Iterate<T>& iterate) const {
     smooth(A, b, iterate, false);
     return std::nullopt;
   }

@@ -21,9 +21,10 @@ constexpr int least_blocks() {
 }
 
 // From Hopper on, a kernel's blocks start while the last one's are still running, and wait here.
+// A block that has ended counts as having allowed that, so only the last ones say so.
 __device__ inline void follow_last_kernel() {
 #if __CUDA_ARCH__ >= 900
-  cudaTriggerProgrammaticLaunchCompletion();
+  if (gridDim.x - blockIdx.x <= 2048) cudaTriggerProgrammaticLaunchCompletion();
   cudaGridDependencySynchronize();
 #endif
 }
@@ -36,7 +37,9 @@ void start(const CudaExec& exec, Offset blocks, int threads, int shared_bytes,
   static const bool follows = [] {
     cudaFuncAttributes compiled{};
     check(cudaFuncGetAttributes(&compiled, Function), "a launch");
-    return CUDART_VERSION >= 12030 && compiled.ptxVersion >= 90;
+    int driver = 0;
+    check(cudaDriverGetVersion(&driver), "a launch");
+    return driver >= 12030 && compiled.ptxVersion >= 90;
   }();
   cudaLaunchAttribute early{cudaLaunchAttributeProgrammaticStreamSerialization};
   early.val.programmaticStreamSerializationAllowed = 1;

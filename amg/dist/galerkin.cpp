@@ -11,14 +11,13 @@ namespace cairn {
 namespace {
 
 struct MendNullDiagonal {
-  Span<const Offset> ptr;
-  Span<const Index> col;
+  CsrView A;
   Span<const double> magnitudes;
   double sign;
   Span<double> val;
 
   CAIRN_HD void operator()(Index i) const {
-    double& diagonal = val[ptr[i] + lower_bound(col.first(ptr[i + 1]).from(ptr[i]), i)];
+    double& diagonal = val[A.ptr[i] + lower_bound(A.columns_of(i), i)];
     if (fabs(diagonal) <= 1e-13 * magnitudes[i]) diagonal = sign * magnitudes[i];
   }
 };
@@ -79,8 +78,7 @@ DistMatrix galerkin(const DistMatrix& A, Span<const double> norms, Transfer& tra
                                                : std::pair(std::move(product.matrix), clone(exec, used));
   renumber(exec, P, std::move(used));
   for_each(exec, {coarse.rows, 64 * Offset{coarse.rows}},
-           MendNullDiagonal{coarse.ptr.view(), coarse.col.view(), product.magnitudes.view(), options.sign,
-                            coarse.val.span()});
+           MendNullDiagonal{coarse.view(), product.magnitudes.view(), options.sign, coarse.val.span()});
   return {exec, std::move(coarse), std::move(columns)};
 }
 

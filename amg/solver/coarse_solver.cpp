@@ -57,9 +57,17 @@ std::vector<double> gather_dense(const DistMatrix& A, double scale) {
 
 template <class T>
 CoarseSolver<T>::CoarseSolver(const DistMatrix& A, double scale)
-    : gather_(A.exec(), everything_on_one_rank(A)), rows_(A.rows()), whole_b_(A.exec(), gather_.size()) {
-  std::vector<double> matrix = gather_dense(A, scale);
-  if (!matrix.empty()) inverse_ = upload(A.exec(), dense_inverse(std::move(matrix), gather_.size()));
+    : gather_(A.exec(), everything_on_one_rank(A)),
+      rows_(A.rows()),
+      whole_b_(A.exec(), gather_.size()),
+      matrix_(gather_dense(A, scale)),
+      inverse_(A.exec(), std::ssize(matrix_)) {}
+
+template <class T>
+void CoarseSolver<T>::invert() {
+  if (inverse_.empty()) return;
+  gather_.exec().upload(inverse_.data(), dense_inverse(std::move(matrix_), gather_.size()).data(),
+                        inverse_.bytes());
 }
 
 template <class T>

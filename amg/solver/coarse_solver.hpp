@@ -10,6 +10,8 @@ class CoarseSolver {
  public:
   // Collective. It solves with A times `scale`.
   CoarseSolver(const DistMatrix& A, double scale);
+  // Must come before the first solve. It works on the host, while a device can go on with other work.
+  void invert();
 
   // The length that x needs.
   Index length() const { return gather_.size(); }
@@ -19,6 +21,7 @@ class CoarseSolver {
  private:
   Halo gather_;  // On the solving rank, every other rank's rows are ghosts.
   Index rows_;
+  std::vector<double> matrix_;
   Buffer<double> inverse_;
   Buffer<T> whole_b_;
 };

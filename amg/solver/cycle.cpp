@@ -23,6 +23,10 @@ Cycle<T>::Cycle(Context& context, const Plan& plan, Hierarchy hierarchy, bool fu
   }
   std::reverse(levels_.begin(), levels_.end());
   if (!context.ledger.timing() && !plan.config.vendor_kernels) record_silent_tail();
+  if (!levels_.back().direct) return;
+  const auto account = context.ledger.open_level(static_cast<int>(levels_.size()) - 1);
+  const auto stage = context.ledger.open(Stage::coarsest);
+  levels_.back().direct->invert();
 }
 
 template <class T>
@@ -89,15 +93,15 @@ void Cycle<T>::record_silent_tail() {
 }
 
 template <class T>
-typename Cycle<T>::Result Cycle<T>::apply(Span<const T> r, bool want_dots) {
+typename Cycle<T>::Result Cycle<T>::apply(Span<const T> r, bool want_dot) {
   Iterate<T> iterate{levels_[0].x.span(), levels_[0].spare.span()};
-  const std::optional<SweepDots> dots = visit(0, shape_, r, iterate, true, want_dots);
-  return {iterate.x, dots};
+  const std::optional<SweepDot> dot = visit(0, shape_, r, iterate, true, want_dot);
+  return {iterate.x, dot};
 }
 
 template <class T>
-std::optional<SweepDots> Cycle<T>::visit(int depth, CycleShape shape, Span<const T> b, Iterate<T>& iterate,
-                                         bool from_zero, bool want_dots) {
+std::optional<SweepDot> Cycle<T>::visit(int depth, CycleShape shape, Span<const T> b, Iterate<T>& iterate,
+                                        bool from_zero, bool want_dot) {
   Level& level = levels_[depth];
   const auto account = context_.ledger.open_level(depth);
   if (level.direct) {
@@ -113,7 +117,7 @@ std::optional<SweepDots> Cycle<T>::visit(int depth, CycleShape shape, Span<const
   if (level.link) correct(depth, shape, b, iterate);
 
   const auto stage = context_.ledger.open(Stage::relaxation);
-  if (want_dots) return level.smoother->smooth_and_dot(level.A, b, iterate);
+  if (want_dot) return level.smoother->smooth_and_dot(level.A, b, iterate);
   level.smoother->smooth(level.A, b, iterate, false);
   return std::nullopt;
 }

@@ -18,10 +18,10 @@ class Cycle {
 
   struct Result {
     Span<T> z;  // As long as matrix().columns(), and the caller's to use until the next cycle.
-    std::optional<SweepDots> dots;
+    std::optional<SweepDot> dot;
   };
   // One cycle from zero. Needs Comm::Steady.
-  Result apply(Span<const T> r, bool want_dots);
+  Result apply(Span<const T> r, bool want_dot);
 
  private:
   struct Level {
@@ -38,8 +38,8 @@ class Cycle {
   void describe(const Hierarchy& hierarchy, bool with_ranges);
   Level make_level(const Plan& plan, const DistMatrix& A, const Links& links, int depth, bool full_finest);
   void record_silent_tail();
-  std::optional<SweepDots> visit(int depth, CycleShape shape, Span<const T> b, Iterate<T>& iterate,
-                                 bool from_zero, bool want_dots);
+  std::optional<SweepDot> visit(int depth, CycleShape shape, Span<const T> b, Iterate<T>& iterate,
+                                bool from_zero, bool want_dot);
   void correct(int depth, CycleShape shape, Span<const T> b, Iterate<T>& iterate);
   Span<T> solve_coarse(int depth, CycleShape shape);
 

@@ -2,7 +2,8 @@
 // from r.r, r.q and q.q, so the test for convergence needs no third.
 //
 // In fp32 only x is fp64. The residual then drifts from the true one, which replaces it each time it
-// has fallen by several digits; the search direction is kept. In fp64 the method is the flexible one.
+// has fallen by several digits; the search direction is kept if it can be. In fp64 the method is the flexible
+// one.
 #include <cmath>
 
 #include "amg/core/elementwise.hpp"
@@ -14,17 +15,14 @@ namespace {
 
 template <class T>
 struct ResidualDots {
-  enum { rz, rr, qz };
-  using Sum = Totals<double, 3>;
+  enum { rz, qz };
+  using Sum = Totals<double, 2>;
   Span<const T> r;
   Span<const T> z;
   Span<const T> q;  // May be empty.
-  Span<const double> weights;
 
   CAIRN_HD void operator()(Index i, Sum& dots) const {
-    const double weighted = weights.empty() ? r[i] : r[i] * weights[i];
     dots[rz] += static_cast<double>(r[i]) * z[i];
-    dots[rr] += weighted * weighted;
     if (!q.empty()) dots[qz] += static_cast<double>(q[i]) * z[i];
   }
 };
@@ -58,8 +56,8 @@ struct AddMultiple {
 
 template <class T>
 struct ProductDots {
-  enum { pq, rq, qq };
-  using Sum = Totals<double, 3>;
+  enum { pq, rr, rq, qq };
+  using Sum = Totals<double, 4>;
   static constexpr Offset bytes = 2 * sizeof(T);
   Span<const T> p;
   Span<const T> r;
@@ -70,9 +68,11 @@ struct ProductDots {
   CAIRN_HD void operator()(Index i, T r_i, T product, Sum& dots) const {
     dots[pq] += static_cast<double>(p[i]) * product;
     q[i] = product;
-    const double weighted = weights.empty() ? product : product * weights[i] * weights[i];
-    dots[rq] += r_i * weighted;
-    dots[qq] += product * weighted;
+    const double weighted_r = weights.empty() ? r_i : r_i * weights[i];
+    const double weighted_q = weights.empty() ? product : product * weights[i];
+    dots[rr] += weighted_r * weighted_r;
+    dots[rq] += weighted_r * weighted_q;
+    dots[qq] += weighted_q * weighted_q;
   }
 };
 
@@ -81,8 +81,8 @@ class Pcg final : public Krylov {
   static constexpr bool fp32 = std::is_same_v<T, float>;
 
  public:
-  // Takes r, its norm, and whether the dot products are wanted.
-  using Precondition = std::function<typename Cycle<T>::Result(Span<const T>, double, bool)>;
+  // Takes r and its norm.
+  using Precondition = std::function<typename Cycle<T>::Result(Span<const T>, double)>;
 
   Pcg(const DistOperator& A, Precondition M, double sign)
       : A_(A),
@@ -114,18 +114,20 @@ class Pcg final : public Krylov {
     bool replaced = true;
     Stop stop = Stop::none;
     while (stop == Stop::none) {
-      const auto [z, known] = M_(r_.view(), monitor.norm(), !system.balanced());
+      const auto [z, known] = M_(r_.view(), monitor.norm());
       const Span<const T> last_q = rz_ == 0 ? Span<const T>() : q_.view();
-      auto dots = known ? Totals<double, 3>{{(*known)[0], (*known)[1]}}
-                        : for_each(exec, {n, 3 * r_.bytes()}, ResidualDots<T>{r_.view(), z, last_q, weights});
+      auto dots = known ? Totals<double, 2>{{(*known)[0]}}
+                        : for_each(exec, {n, 3 * r_.bytes()}, ResidualDots<T>{r_.view(), z, last_q});
       comm.reduce(std::span<double>(dots.value), MPI_SUM);
       const double rz = dots[ResidualDots<T>::rz];
       if (!(sign_ * rz > 0)) {
         stop = Stop::breakdown;
         break;
       }
-      // If replacing the residual has raised the error's energy, the old direction is of no use.
-      if (std::exchange(replaced, false) && std::abs(rz) > std::abs(rz_)) rz_ = 0;
+      // If replacing the residual has set back the error's energy, the old direction would do harm.
+      const double gain = rz_ == 0 ? 1 : rz / rz_;
+      if (std::exchange(replaced, false) && gain > smaller(2 * gain_, 1.0)) rz_ = 0;
+      gain_ = gain;
       if (rz_ == 0) {
         copy(exec, z.first(n), p_.span());
       } else {
@@ -146,7 +148,7 @@ class Pcg final : public Krylov {
       alpha_ = rz / products[ProductDots<T>::pq];
       step = alpha_ * system.step();
 
-      const double rr = dots[ResidualDots<T>::rr];
+      const double rr = products[ProductDots<T>::rr];
       const double next =
           rr - 2 * alpha_ * products[ProductDots<T>::rq] + alpha_ * alpha_ * products[ProductDots<T>::qq];
       const bool cancelled = next < 1e-13 * rr;
@@ -164,7 +166,7 @@ class Pcg final : public Krylov {
   }
 
  private:
-  Totals<double, 3> multiply_and_dot(Span<T> q, Span<const double> weights) {
+  Totals<double, 4> multiply_and_dot(Span<T> q, Span<const double> weights) {
     const auto stage = A_.exec().ledger().open(Stage::matvec);
     return multiply<fp32>(A_, p_.span(), ProductDots<T>{p_.view(), r_.view(), weights, q});
   }
@@ -175,7 +177,8 @@ class Pcg final : public Krylov {
   Buffer<T> r_;
   Buffer<T> p_;
   Buffer<T> q_;
-  double rz_ = 0;  // Zero when there is no search direction.
+  double rz_ = 0;    // Zero when there is no search direction.
+  double gain_ = 1;  // The last r.z over the one before it.
   double alpha_ = 0;
   double estimate_ = 0;
   double fall_ = 0;  // Of the residual, after which fp32 asks for the true one.
@@ -186,7 +189,7 @@ class Pcg final : public Krylov {
 std::unique_ptr<Krylov> make_pcg(Preconditioner& M, double sign) {
   M.prepare();
   const auto z = std::make_shared<Buffer<double>>(M.matrix().exec(), M.matrix().rows());
-  const auto precondition = [&M, z](Span<const double> r, double norm, bool /*want_dots*/) {
+  const auto precondition = [&M, z](Span<const double> r, double norm) {
     M.apply(r, norm, z->span());
     return Cycle<double>::Result{z->span()};
   };
@@ -194,9 +197,7 @@ std::unique_ptr<Krylov> make_pcg(Preconditioner& M, double sign) {
 }
 
 std::unique_ptr<Krylov> make_fp32_pcg(Cycle<float>& M, double sign) {
-  const auto precondition = [&M](Span<const float> r, double /*norm*/, bool want_dots) {
-    return M.apply(r, want_dots);
-  };
+  const auto precondition = [&M](Span<const float> r, double /*norm*/) { return M.apply(r, true); };
   return std::make_unique<Pcg<float>>(M.matrix(), precondition, sign);
 }
 

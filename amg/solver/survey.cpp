@@ -10,8 +10,8 @@ namespace cairn {
 namespace {
 
 struct Findings {
-  enum { skew, couplings, departure, negative_rows, squared_lengths };
-  Totals<double, 5> sums;
+  enum { skew, couplings, departure, negative_rows };
+  Totals<double, 4> sums;
   double largest = 0;
   double smallest = HUGE_VAL;
   Index first_zero = no_row;
@@ -55,14 +55,28 @@ struct SurveyRow {
     found.sums[Findings::couplings] += row[magnitude];
     found.sums[Findings::departure] += (like_signed + larger(row[magnitude] - d, 0.0)) / norm;
     found.sums[Findings::negative_rows] += row[diagonal] < 0 ? 1 : 0;
-    const auto length = static_cast<double>(A.row(i).size());
-    found.sums[Findings::squared_lengths] += length * length;
     found.largest = larger(found.largest, norm);
     found.smallest = smaller(found.smallest, d);
     if (d == 0) found.first_zero = smaller(found.first_zero, i);
     if (!(norm < HUGE_VAL)) found.first_not_finite = smaller(found.first_not_finite, i);
   }
 };
+
+struct SquareLength {
+  using Sum = Totals<double, 1>;
+  CsrView A;
+
+  CAIRN_HD void operator()(Index i, Sum& squares) const {
+    const auto length = static_cast<double>(A.row(i).size());
+    squares[0] += length * length;
+  }
+};
+
+bool has_irregular_rows(const Exec& exec, const Csr& A) {
+  const auto entries = static_cast<double>(A.entries());
+  return for_each(exec, {A.rows, A.ptr.bytes()}, SquareLength{A.view()})[0] * A.rows >
+         1.01 * entries * entries;
+}
 
 struct GiveSign {
   CsrView A;
@@ -98,10 +112,6 @@ Properties survey(const DistMatrix& A, Span<double> norms) {
   refuse_row(A.partition(), found.first_not_finite, "has a value that is not finite");
   refuse_row(A.partition(), found.first_zero, "has a zero on the diagonal");
 
-  // Each rank packs its own rows, so this alone may differ between ranks.
-  const auto entries = static_cast<double>(A.local().entries());
-  const bool irregular = found.sums[Findings::squared_lengths] * A.rows() > 1.01 * entries * entries;
-
   std::array<double, 2> extremes{found.largest, -found.smallest};
   A.comm().reduce(std::span<double>(found.sums.value), MPI_SUM);
   A.comm().reduce(std::span<double>(extremes), MPI_MAX);
@@ -112,7 +122,7 @@ Properties survey(const DistMatrix& A, Span<double> norms) {
   properties.one_sign = negative == 0 || negative == rows;
   properties.sign = negative > rows / 2 ? -1 : 1;
   properties.near_m_matrix = properties.one_sign && found.sums[Findings::departure] < 0.02 * rows;
-  properties.irregular = irregular;
+  properties.irregular = has_irregular_rows(A.exec(), A.local());
   properties.scale = std::ldexp(1.0, -larger((std::ilogb(extremes[0]) + std::ilogb(extremes[1])) / 2, -1000));
   properties.spread = extremes[0] / -extremes[1];
   return properties;

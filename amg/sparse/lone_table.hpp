@@ -38,7 +38,7 @@ class LoneTable {
     if (overflowed()) return;
     const std::uint32_t key = column + 1U;
     const std::uint32_t mask = 0xFFFFFFFFU >> (32 - bits_);
-    std::uint32_t place = ((spread(column >> run_bits) >> (32 - bits_)) ^ (column & ((1 << run_bits) - 1)));
+    std::uint32_t place = (spread(column >> run_bits) >> (32 - bits_)) ^ (column & ((1 << run_bits) - 1));
     // A product is one test, where two conditions could become two branches.
     while (std::uint64_t{keys_[place] ^ key} * keys_[place] != 0)
       place = (place + (1 << run_bits) + 1) & mask;

@@ -25,11 +25,11 @@ struct LeftProduct {
   CsrView A;
   int lanes_a_row;  // Of A.
 
-  LeftProduct(const Transpose& of, const Csr& matrix, const Slots& P)
+  LeftProduct(const Transpose& of, const Csr& matrix, const Slots& P, int entries_a_lane = 8)
       : R(of, P),
         A(matrix.view()),
         lanes_a_row(
-            power_of_two(static_cast<double>(matrix.entries()) / (matrix.rows + 1) / 8)) {}
+            power_of_two(static_cast<double>(matrix.entries()) / (matrix.rows + 1) / entries_a_lane)) {}
 
   // visit(slot of P, A's entries, this lane's share of their positions) for the terms of R's row.
   template <class Team, class Visit>

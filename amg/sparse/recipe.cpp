@@ -228,19 +228,22 @@ Product follow_recipe(const Exec& exec, const Recipe& recipe, const Transpose& R
                  {exec, R.rows}};
   const Offset bytes = bytes_read(recipe, R, P) + A.val.bytes() + 2 * norms.bytes() + result.matrix.bytes();
   const double mean = static_cast<double>(recipe.left.entries() + pattern.entries()) / larger(R.rows, 1);
-  const Index first =
-      first_capacity > 0 ? first_capacity : static_cast<Index>(1.7 * mean) + 16;
-  LeftProduct RA{R, A, P};
-  RA.lanes_a_row = power_of_two(static_cast<double>(A.entries()) / (A.rows + 1) / 4);
-  until_none_overflow(exec, R.rows, [&](const Attempt& attempt) {
+  const Index first = first_capacity > 0 ? first_capacity : static_cast<Index>(2 * mean) + 16;
+  const LeftProduct RA(R, A, P, 4);
+  const auto launch = [&](const Attempt& attempt) {
     const Index capacity = attempt.capacity(first, recipe.longest);
     const double fill_the_gpu = 1e5 / static_cast<double>(attempt.count);
-    const int lanes = power_of_two(larger(capacity / 9.0, fill_the_gpu), 4, 256);
+    const int lanes = power_of_two(larger(capacity / 12.0, fill_the_gpu), 4, 256);
     for_each_row(exec, {attempt.count, bytes * attempt.count / R.rows, lanes}, FixedSums::bytes_for(capacity),
                  FollowRow{RA, norms, recipe.left.view(), pattern.view(), view(recipe.in_left),
                            view(recipe.in_product), attempt, capacity, result.matrix.col.span(),
                            result.matrix.val.span(), result.magnitudes.span()});
-  });
+  };
+  if (first < recipe.longest) {
+    until_none_overflow(exec, R.rows, launch);
+  } else if (R.rows > 0) {
+    launch({R.rows, 1});  // No row can overflow, so there is nothing to wait for.
+  }
   return result;
 }
 

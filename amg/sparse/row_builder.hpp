@@ -148,8 +148,7 @@ Csr build_rows(const Exec& exec, const Source& source, Index rows, Capacity most
       const Capacity capacity{attempt.capacity(first.inner, most.inner),
                               attempt.capacity(first.result, most.result)};
       const double fill_the_gpu = 1e5 / static_cast<double>(attempt.count);
-      const int lanes = power_of_two(
-          larger((capacity.inner + capacity.result) / 8.0, fill_the_gpu), 4, 256);
+      const int lanes = power_of_two(larger((capacity.inner + capacity.result) / 8.0, fill_the_gpu), 4, 256);
       for_each_row(exec, {attempt.count, bytes_read * attempt.count / rows, lanes}, capacity.bytes(exec),
                    BuildRow<Source>{source, capacity, attempt, heap, {}, rows});
     });

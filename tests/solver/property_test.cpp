@@ -87,12 +87,12 @@ TEST_P(AnySystem, AConsistentSingularOneWithManyIslandsConverges) {
   });
 }
 
-TEST_P(AnySystem, LowPrecisionNeverCostsTheAnswerAtHighContrast) {
+TEST_P(AnySystem, LowPrecisionCostsFewIterationsAtHighContrast) {
   for_seeds([&](unsigned seed, int rows) {
     const Rows A = random_graph_laplacian(rows, seed, 5 + draw(6));
     const Solved mixed = solve(A, "matrix-format=sliced");
     EXPECT_TRUE(mixed.result.converged) << mixed.result.reason;
-    EXPECT_LE(mixed.result.iterations, 2 * solve(A, "precision=double").result.iterations);
+    EXPECT_LE(mixed.result.iterations, solve(A, "precision=double").result.iterations + 4);
   });
 }
 
