@@ -21,9 +21,9 @@ class CoarseSolver {
  private:
   Halo gather_;  // On the solving rank, every other rank's rows are ghosts.
   Index rows_;
-  std::vector<double> matrix_;
-  Buffer<double> inverse_;
   Buffer<T> whole_b_;
+  std::vector<double> matrix_;  // Until it is inverted.
+  Buffer<double> inverse_;
 };
 
 }  // namespace cairn
