@@ -2,8 +2,8 @@
 // from r.r, r.q and q.q, so the test for convergence needs no third.
 //
 // In fp32 only x is fp64. The residual then drifts from the true one, which replaces it each time it
-// has fallen by several digits; the search direction is kept if it can be. In fp64 the method is the flexible
-// one.
+// has fallen by several digits; the search direction is kept unless that would do harm. In fp64 the
+// method is the flexible one.
 #include <cmath>
 
 #include "amg/core/elementwise.hpp"

@@ -15,7 +15,7 @@ template <class T>
 struct ResidualRow {
   using Sum = Totals<double, 5>;
   using Streams = void;
-  [[maybe_unused]] static constexpr int most_registers = 40;
+  enum { most_registers = 40 };
   CsrView A;
   Span<const double> b;
   Span<const double> x;

@@ -154,7 +154,7 @@ struct WriteDirectory {
 // Padding is a zero at the base column.
 template <class Source>
 struct FillSlice {
-  [[maybe_unused]] static constexpr int most_registers = 40;
+  enum { most_registers = 40 };
   SliceRows<Source> in;
   Span<const Offset> starts;
   Span<Slice> slices;
