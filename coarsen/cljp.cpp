@@ -1,8 +1,8 @@
 #include "coarsen/cljp.hpp"
 
-#include "amg/core/launch.hpp"
 #include "coarsen/neighbours.hpp"
 #include "coarsen/pmis.hpp"
+#include "linalg/exec/launch.hpp"
 
 namespace cairn {
 namespace {

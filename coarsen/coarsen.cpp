@@ -36,9 +36,4 @@ Splitting coarsen(const Strength& S, const CoarsenOptions& options, bool aggress
   return thin_out(S, first, split(coarse_point_graph(S, first), options.method));
 }
 
-CoarsenOptions after_keeping(double share, CoarsenOptions options) {
-  if (share >= 0.75 && options.method != Coarsening::pmis) options.method = Coarsening::cljp;
-  return options;
-}
-
 }  // namespace cairn

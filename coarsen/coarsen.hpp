@@ -15,8 +15,4 @@ struct CoarsenOptions {
 
 Splitting coarsen(const Strength& S, const CoarsenOptions& options, bool aggressive);
 
-// The options for the levels below one that kept this share of its points. Where the Ruge-Stueben pass
-// has become slow to coarsen, CLJP takes over.
-CoarsenOptions after_keeping(double share, CoarsenOptions options);
-
 }  // namespace cairn

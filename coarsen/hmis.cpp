@@ -1,8 +1,8 @@
 #include "coarsen/hmis.hpp"
 
-#include "amg/core/launch.hpp"
 #include "coarsen/pmis.hpp"
 #include "coarsen/ruge_stueben.hpp"
+#include "linalg/exec/launch.hpp"
 
 namespace cairn {
 namespace {

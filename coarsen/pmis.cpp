@@ -1,6 +1,6 @@
 #include "coarsen/pmis.hpp"
 
-#include "amg/core/launch.hpp"
+#include "linalg/exec/launch.hpp"
 
 namespace cairn {
 namespace {

@@ -1,9 +1,9 @@
 #include "coarsen/second_stage.hpp"
 
-#include "amg/core/launch.hpp"
-#include "amg/core/primitives.hpp"
-#include "amg/sparse/lone_table.hpp"
 #include "coarsen/neighbours.hpp"
+#include "linalg/exec/launch.hpp"
+#include "linalg/exec/primitives.hpp"
+#include "linalg/sparse/lone_table.hpp"
 
 namespace cairn {
 namespace {

@@ -1,7 +1,7 @@
 #include "coarsen/splitting.hpp"
 
-#include "amg/core/launch.hpp"
-#include "amg/core/primitives.hpp"
+#include "linalg/exec/launch.hpp"
+#include "linalg/exec/primitives.hpp"
 
 namespace cairn {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "amg/core/launch.hpp"
-#include "amg/core/primitives.hpp"
+#include "linalg/exec/launch.hpp"
+#include "linalg/exec/primitives.hpp"
 
 namespace cairn {
 namespace {

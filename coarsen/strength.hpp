@@ -1,7 +1,7 @@
 // Which couplings are strong.
 #pragma once
 
-#include "amg/dist/dist_matrix.hpp"
+#include "linalg/dist/dist_matrix.hpp"
 
 namespace cairn {
 
@@ -59,13 +59,12 @@ struct Strength {
 
   GraphView view() const { return {group_bits, starts.view(), degree.view(), strong.view(), weights.view()}; }
   // A pass over all rows, or `count` of them, that moves these bytes for each edge and each row.
-  Work pass(Offset bytes_an_edge, Offset bytes_a_row, Offset count = -1) const {
+  Work pass(Offset bytes_per_edge, Offset bytes_per_row, Offset count = -1) const {
     if (count < 0) count = A.rows();
     const double share = static_cast<double>(count) / larger(A.rows(), 1);
-    const double fill_the_gpu = 2e5 / static_cast<double>(count + 1);
     return {count,
-            static_cast<Offset>(share * static_cast<double>(bytes_an_edge * edges)) + bytes_a_row * count,
-            power_of_two(fill_the_gpu, 1, 8)};
+            static_cast<Offset>(share * static_cast<double>(bytes_per_edge * edges)) + bytes_per_row * count,
+            power_of_two(2 * lanes_to_fill(count + 1), 1, 8)};
   }
 };
 

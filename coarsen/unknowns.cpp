@@ -1,6 +1,6 @@
 #include "coarsen/unknowns.hpp"
 
-#include "amg/core/launch.hpp"
+#include "linalg/exec/launch.hpp"
 
 namespace cairn {
 namespace {
@@ -45,7 +45,7 @@ Unknowns interleaved_unknowns(const DistMatrix& A, int block_size) {
   return unknowns;
 }
 
-Unknowns coarse_unknowns(const Unknowns& fine, const Transfer& transfer) {
+Unknowns coarse_unknowns(const Unknowns& fine, const SlotTransfer& transfer) {
   const Exec& exec = transfer.halo->exec();
   Unknowns coarse(exec, transfer.R.rows);
   for_each(exec, {coarse.size(), 16 * coarse.size()},

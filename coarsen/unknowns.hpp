@@ -1,8 +1,8 @@
 // Systems with several unknowns a node are coarsened and interpolated unknown by unknown.
 #pragma once
 
-#include "amg/dist/dist_matrix.hpp"
-#include "amg/dist/prolongator.hpp"
+#include "linalg/dist/dist_matrix.hpp"
+#include "linalg/dist/prolongator.hpp"
 
 namespace cairn {
 
@@ -10,7 +10,7 @@ namespace cairn {
 using Unknowns = Buffer<std::uint8_t>;
 
 Unknowns interleaved_unknowns(const DistMatrix& A, int block_size);
-Unknowns coarse_unknowns(const Unknowns& fine, const Transfer& transfer);
+Unknowns coarse_unknowns(const Unknowns& fine, const SlotTransfer& transfer);
 
 // A with zeros for the couplings between different unknowns.
 DistMatrix within_unknowns(const DistMatrix& A, const Unknowns& unknowns);

@@ -1,1 +1,1 @@
-cairn_layer(cairn_interp KERNELS interpolation.cpp multipass.cpp standard.cpp USES cairn_coarsen)
+cairn_layer(cairn_interp USES cairn_coarsen)

@@ -5,10 +5,10 @@
 // A rule says which rows to form and gives each coupling's share.
 #pragma once
 
-#include "amg/core/launch.hpp"
-#include "amg/sparse/overflow.hpp"
 #include "interp/methods.hpp"
 #include "interp/truncation.hpp"
+#include "linalg/exec/launch.hpp"
+#include "linalg/sparse/overflow.hpp"
 
 namespace cairn {
 
@@ -96,9 +96,7 @@ struct CombineRow {
       std::uint32_t usable = 0;
       for (int e = 0; e < smaller(degree - first, 32); ++e) {
         usable |= (rule.may_use(S.strong[place(e)]) ? 1U : 0U) << e;
-#ifndef __CUDA_ARCH__
-        prefetch(&S.weights[place(e)]);
-#endif
+        if constexpr (!on_gpu) prefetch(&S.weights[place(e)]);
       }
       for (; usable != 0; usable &= usable - 1) {
         const Offset k = place(lowest_set_bit(usable));

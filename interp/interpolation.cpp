@@ -1,7 +1,7 @@
 #include "interp/interpolation.hpp"
 
-#include "amg/core/launch.hpp"
 #include "interp/methods.hpp"
+#include "linalg/exec/launch.hpp"
 
 namespace cairn {
 namespace {

@@ -1,8 +1,8 @@
 // The interpolation from a splitting's coarse points.
 #pragma once
 
-#include "amg/dist/prolongator.hpp"
 #include "coarsen/splitting.hpp"
+#include "linalg/dist/prolongator.hpp"
 
 namespace cairn {
 

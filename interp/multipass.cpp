@@ -1,5 +1,6 @@
 // Multipass interpolation (Stueben, 2001), improved by Jacobi sweeps.
 #include "interp/combine.hpp"
+#include "linalg/exec/launch.hpp"
 
 namespace cairn {
 namespace {

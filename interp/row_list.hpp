@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "amg/sparse/slots.hpp"
+#include "linalg/sparse/slots.hpp"
 
 namespace cairn {
 
@@ -24,9 +24,9 @@ class RowList {
   CAIRN_HD bool overflowed() const { return overflowed_; }
 
   CAIRN_HD void add(Index column, float weight) {
-#ifndef __CUDA_ARCH__
-    if (add_by_hint(column, weight)) return;
-#endif
+    if constexpr (!on_gpu) {
+      if (add_by_hint(column, weight)) return;
+    }
     bool pending = true;
     CAIRN_UNROLL
     for (int first = 0; first < size(); first += chunk) {
@@ -40,9 +40,7 @@ class RowList {
       }
     }
     overflowed_ |= pending;
-#ifndef __CUDA_ARCH__
-    count_ += count_ < size() && at(count_).column != no_column ? 1 : 0;
-#endif
+    if constexpr (!on_gpu) count_ += count_ < size() && at(count_).column != no_column ? 1 : 0;
   }
 
   CAIRN_HD bool contains(Index column) {
@@ -80,10 +78,9 @@ class RowList {
   CAIRN_HD int size() const { return N > 0 ? N : capacity_; }
   CAIRN_HD Slot& at(int s) { return N > 0 ? registers_[s] : memory_[s]; }
 
-#ifndef __CUDA_ARCH__
   // A CPU cannot predict where a search ends, so it looks the place up by the column's hash, and does
   // not branch on whether the column is new. False if another column has the same hash.
-  bool add_by_hint(Index column, float weight) {
+  CAIRN_HD bool add_by_hint(Index column, float weight) {
     std::int8_t& hint = hints_[spread(column) >> 24];
     if (count_ >= smaller(size(), 127)) return false;
     const int fresh = hint == 0 ? -1 : 0;
@@ -95,7 +92,6 @@ class RowList {
     entry = {column, entry.weight + weight};
     return true;
   }
-#endif
 
   // May also visit a few unused entries.
   template <class Visit>
@@ -112,10 +108,8 @@ class RowList {
   Slot* memory_;
   int capacity_;
   bool overflowed_ = false;
-#ifndef __CUDA_ARCH__
   int count_ = 0;
-  std::int8_t hints_[256] = {};  // One more than a place.
-#endif
+  std::int8_t hints_[on_gpu ? 1 : 256] = {};  // One more than a place.
 };
 
 }  // namespace cairn

@@ -6,6 +6,7 @@
 // extended+i, and the same with the mean of j's strong fine couplings for a_ji in extended+e (Li,
 // Sjoegreen and Yang, 2021). Classical hands on all of it, to those that are i's neighbours too.
 #include "interp/combine.hpp"
+#include "linalg/exec/launch.hpp"
 
 namespace cairn {
 namespace {

@@ -1,8 +1,8 @@
 // From a list of summed weights to a row of P.
 #pragma once
 
-#include "amg/sparse/fixed_point.hpp"
 #include "interp/row_list.hpp"
+#include "linalg/sparse/fixed_point.hpp"
 
 namespace cairn {
 

@@ -1,6 +1,6 @@
 #include "relax/gauss_seidel.hpp"
 
-#include "amg/core/launch.hpp"
+#include "linalg/exec/launch.hpp"
 #include "relax/wavefronts.hpp"
 
 namespace cairn {
@@ -53,11 +53,11 @@ class GaussSeidel final : public Smoother<T> {
         options_(options),
         fronts_(find_wavefronts(exec_, *A_)) {}
 
-  void smooth(const DistOperator& A, Span<const T> b, Iterate<T>& iterate, bool from_zero) const override {
+  void smooth(const DistOperator& A, Span<const T> b, Iterate<T>& iterate, Sweep when) const override {
     const Span<T> x = iterate.x.first(A.columns());
     const std::vector<Stretch>& stretches = fronts_.stretches;
     for (const int sweep : below(options_.sweeps)) {
-      if (from_zero && sweep == 0) {
+      if (when == Sweep::first && sweep == 0) {
         set_zero(exec_, x);
       } else {
         A.halo->update(x);

@@ -3,8 +3,9 @@
 #include <cmath>
 #include <numbers>
 
-#include "amg/core/elementwise.hpp"
-#include "amg/dist/dist_spmv.hpp"
+#include "linalg/dist/dist_spmv.hpp"
+#include "linalg/exec/elementwise.hpp"
+#include "linalg/exec/launch.hpp"
 #include "relax/row_weights.hpp"
 
 namespace cairn {
@@ -121,7 +122,8 @@ class Polynomial final : public Smoother<T> {
     for (int n = 0; n < options.sweeps; ++n) steps_.insert(steps_.end(), sweep.begin(), sweep.end());
   }
 
-  void smooth(const DistOperator& A, Span<const T> b, Iterate<T>& iterate, bool from_zero) const override {
+  void smooth(const DistOperator& A, Span<const T> b, Iterate<T>& iterate, Sweep sweep) const override {
+    const bool from_zero = sweep == Sweep::first;
     if (from_zero)
       for_each_element(A.exec(), {A.rows(), W_.bytes() + 2 * Offset{sizeof(T)} * A.rows()},
                        FirstStep<T>{W_.view(), b, steps_[0], iterate.x});

@@ -1,6 +1,6 @@
 #include "relax/row_weights.hpp"
 
-#include "amg/core/launch.hpp"
+#include "linalg/exec/launch.hpp"
 
 namespace cairn {
 namespace {

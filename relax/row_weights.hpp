@@ -1,8 +1,8 @@
 // The diagonal matrix W of the polynomial smoothers.
 #pragma once
 
-#include "amg/dist/dist_matrix.hpp"
-#include "amg/sparse/operator.hpp"
+#include "linalg/dist/dist_matrix.hpp"
+#include "linalg/sparse/operator.hpp"
 
 namespace cairn {
 

@@ -7,7 +7,7 @@ namespace cairn {
 
 template <class T>
 std::unique_ptr<Smoother<T>> make_smoother(const DistMatrix& A, const DistOperator& packed,
-                                           const SmootherOptions& options) {
+                                           const SmootherOptions& options, LevelHints& /*hints*/) {
   const auto stage = A.exec().ledger().open(Stage::spectrum);
   if (options.method == Smoothing::gauss_seidel || options.method == Smoothing::symmetric_gauss_seidel) {
     return make_gauss_seidel<T>(A, packed.local.scale, options);
@@ -15,8 +15,8 @@ std::unique_ptr<Smoother<T>> make_smoother(const DistMatrix& A, const DistOperat
   return make_polynomial_smoother<T>(A, packed, options);
 }
 template std::unique_ptr<Smoother<float>> make_smoother(const DistMatrix&, const DistOperator&,
-                                                        const SmootherOptions&);
+                                                        const SmootherOptions&, LevelHints&);
 template std::unique_ptr<Smoother<double>> make_smoother(const DistMatrix&, const DistOperator&,
-                                                         const SmootherOptions&);
+                                                         const SmootherOptions&, LevelHints&);
 
 }  // namespace cairn

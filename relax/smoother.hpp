@@ -3,8 +3,8 @@
 
 #include <optional>
 
-#include "amg/dist/dist_matrix.hpp"
-#include "amg/dist/dist_operator.hpp"
+#include "linalg/dist/dist_matrix.hpp"
+#include "linalg/dist/dist_operator.hpp"
 
 namespace cairn {
 
@@ -18,6 +18,19 @@ struct SmootherOptions {
 
   // Whether a cycle with this smoother is symmetric when A is.
   bool symmetric() const { return method != Smoothing::gauss_seidel; }
+};
+
+// What is known about a level besides its matrix. It outlasts updates, so a smoother for new values starts
+// from what the last one left here.
+struct LevelHints {
+  int block_size = 1;  // Consecutive rows that belong to one node.
+};
+
+// Where in the cycle a smoother runs.
+enum class Sweep {
+  first,              // Before the correction, with x taken as zero. It need not be initialised.
+  before_correction,  // The same from a given x.
+  after_correction
 };
 
 // The approximation x and a second vector as long. A smoother may swap them.
@@ -34,13 +47,12 @@ template <class T>
 class Smoother {
  public:
   virtual ~Smoother() = default;
-  // Improves x for A x = b. With `from_zero`, x is taken as zero and need not be initialised. It
-  // neither allocates nor, where there is no halo, waits.
-  virtual void smooth(const DistOperator& A, Span<const T> b, Iterate<T>& iterate, bool from_zero) const = 0;
-  // The same from a given x, returning the dot product if it comes at no extra cost.
+  // Improves x for A x = b. It neither allocates nor, where there is no halo, waits.
+  virtual void smooth(const DistOperator& A, Span<const T> b, Iterate<T>& iterate, Sweep sweep) const = 0;
+  // The same after the correction, returning the dot product if it comes at no extra cost.
   virtual std::optional<SweepDot> smooth_and_dot(const DistOperator& A, Span<const T> b,
                                                  Iterate<T>& iterate) const {
-    smooth(A, b, iterate, false);
+    smooth(A, b, iterate, Sweep::after_correction);
     return std::nullopt;
   }
   // Whether its launches can go into a CUDA graph.
@@ -50,6 +62,6 @@ class Smoother {
 // Collective. `packed` is `A` times packed.local.scale, and is the matrix of the system smoothed.
 template <class T>
 std::unique_ptr<Smoother<T>> make_smoother(const DistMatrix& A, const DistOperator& packed,
-                                           const SmootherOptions& options);
+                                           const SmootherOptions& options, LevelHints& hints);
 
 }  // namespace cairn

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "amg/sparse/csr.hpp"
+#include "linalg/sparse/csr.hpp"
 
 namespace cairn {
 

@@ -1,7 +1,5 @@
 find_package(nlohmann_json REQUIRED)
-cairn_layer(cairn_api
-  SOURCES build_info.cpp c/interface.cpp c/option_text.cpp options.cpp room.cpp solver.cpp
-  USES cairn_solver)
+cairn_layer(cairn_api USES cairn_solver)
 target_include_directories(cairn_api PUBLIC include)
 target_link_libraries(cairn_api PRIVATE nlohmann_json::nlohmann_json)
 
@@ -27,7 +25,7 @@ add_library(Cairn::cairn ALIAS cairn_shared)
 target_link_libraries(cairn_shared PUBLIC $<BUILD_INTERFACE:MPI::MPI_CXX> PRIVATE ${layers})
 target_include_directories(cairn_shared PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
-  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/amg/core/include>)
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/linalg/exec/include>)
 set_target_properties(cairn_shared PROPERTIES
   OUTPUT_NAME cairn EXPORT_NAME cairn SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
@@ -36,7 +34,3 @@ add_library(cairn STATIC EXCLUDE_FROM_ALL)
 target_link_libraries(cairn PRIVATE ${layers})
 add_library(cairn_internal INTERFACE)
 target_link_libraries(cairn_internal INTERFACE cairn ${layers})
-
-if(HYPRE_FOUND)
-  add_subdirectory(hypre)
-endif()

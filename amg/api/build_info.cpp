@@ -1,7 +1,7 @@
 #include <array>
 
-#include "amg/core/gpu.hpp"
 #include "cairn/cairn.hpp"
+#include "linalg/exec/gpu.hpp"
 
 namespace cairn {
 

@@ -23,7 +23,9 @@ Options& Options::read(const std::string& path) {
     if (!object.is_object())
       throw Error(Fault::bad_input, "it must hold one object of option names and values");
     for (const auto& [name, value] : object.items()) {
-      if (value.is_boolean()) {
+      if (name == "multipass-sweeps" && value == "auto-gpu") {  // A value of format 1.
+        changed.set(name, "auto");
+      } else if (value.is_boolean()) {
         changed.set(name, value.get<bool>() ? "on" : "off");
       } else {
         changed.set(name, value.is_string() ? value.get<std::string>() : value.dump());

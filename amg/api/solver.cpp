@@ -2,9 +2,9 @@
 
 #include <array>
 
-#include "amg/dist/assemble.hpp"
 #include "amg/solver/engine.hpp"
 #include "cairn/cairn.hpp"
+#include "linalg/dist/assemble.hpp"
 
 namespace cairn {
 namespace {
@@ -76,6 +76,7 @@ struct Solver::State {
   }
 
   void setup(const Matrix& A, bool reuse);
+  void declare(DenseBlock& target, const DenseMatrix& given);
 
   Options options;
   Config config;
@@ -110,6 +111,24 @@ void Solver::State::setup(const Matrix& A, bool reuse) {
   context.comm.reduce(std::span<double>(seconds), MPI_MAX);
 }
 
+void Solver::State::declare(DenseBlock& target, const DenseMatrix& given) {
+  collectively([&] {
+    require(given.rows >= 0 && given.rows < INT32_MAX && given.columns >= 0,
+            "a dense matrix's size is out of range");
+    const Offset size = given.rows * given.columns;
+    require(given.values != nullptr || size == 0, "a dense matrix's values are null");
+    const Exec& exec = context.exec(Place::device);
+    DenseBlock block{static_cast<Index>(given.rows), given.columns,
+                     take<double>(space(given.memory), given.values, size, false, exec)};
+    if (given.storage == Storage::by_columns) block = from_columns(exec, block);
+    exec.finish();
+    require(context.comm.max(Offset{given.columns}) == given.columns,
+            "the ranks give dense matrices with different numbers of columns");
+    context.comm.checkpoint();
+    target = std::move(block);
+  });
+}
+
 Solver::Solver(MPI_Comm comm, const Options& options, void* stream) {
   int started = 0;
   MPI_Initialized(&started);
@@ -136,6 +155,18 @@ void Solver::set(std::string_view name, std::string_view value) {
 
 void Solver::on_progress(std::function<void(std::string_view)> report) {
   state_->context.progress = std::move(report);
+}
+
+void Solver::set_coordinates(const DenseMatrix& coordinates) {
+  state_->declare(state_->engine.geometry.coordinates, coordinates);
+}
+
+void Solver::set_near_null_space(const DenseMatrix& vectors) {
+  state_->declare(state_->engine.geometry.near_null_space, vectors);
+}
+
+void Solver::set_null_space(const DenseMatrix& vectors) {
+  state_->declare(state_->engine.null_space, vectors);
 }
 
 void Solver::setup(const Matrix& A) {

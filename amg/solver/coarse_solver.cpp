@@ -2,8 +2,8 @@
 
 #include <numeric>
 
-#include "amg/core/launch.hpp"
 #include "amg/solver/dense_inverse.hpp"
+#include "linalg/exec/launch.hpp"
 
 namespace cairn {
 namespace {

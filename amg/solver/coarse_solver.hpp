@@ -1,7 +1,7 @@
 // The direct solve on the coarsest level: the owner of its first row applies a dense inverse.
 #pragma once
 
-#include "amg/dist/dist_matrix.hpp"
+#include "linalg/dist/dist_matrix.hpp"
 
 namespace cairn {
 

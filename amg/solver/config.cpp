@@ -32,9 +32,9 @@ Kind<T> number(T least, T most) {
 }
 
 template <class T>
-Kind<T> or_auto(const Kind<T>& kind, T value, const std::string& word = "auto") {
-  return {[=](const std::string& text) { return text == word ? value : kind.parse(text); },
-          word + " or " + kind.expected};
+Kind<T> or_auto(const Kind<T>& kind, T value) {
+  return {[=](const std::string& text) { return text == "auto" ? value : kind.parse(text); },
+          "auto or " + kind.expected};
 }
 
 // The words stand for the values 0, 1, ... of T.
@@ -102,8 +102,8 @@ void add_solve_options(SpecList& list) {
            &Config::tolerance);
   list.add("max-iterations", "1000", number(0, 1000000000), "Give up after this many",
            &Config::max_iterations);
-  list.add("krylov", "auto", one_of<Method>({"auto", "pcg", "gmres", "bicgstab", "none"}),
-           "auto is PCG for a symmetric matrix, and GMRES otherwise or if PCG fails", &Config::method);
+  list.add("krylov", "auto", one_of<KrylovMethod>({"auto", "pcg", "gmres", "bicgstab", "none"}),
+           "auto is PCG for a symmetric matrix, and GMRES otherwise or if PCG fails", &Config::krylov);
   list.add("restart", "30", number(1, 1000), "GMRES's restart length", &Config::restart);
 }
 
@@ -111,8 +111,20 @@ void add_hierarchy_options(SpecList& list) {
   list.group = "Hierarchy";
   list.add("preconditioner", "amg", one_of<Preconditioning>({"amg", "diagonal", "none"}),
            "What each iteration applies", &Config::preconditioner);
+  list.add("method", "auto", one_of<MethodChoice>({"auto", "classical", "aggregation"}),
+           "Classical AMG or smoothed aggregation; auto chooses from the matrix and the coordinates",
+           &Config::method);
+  list.add("null-space", "auto", one_of<NullSpaceChoice>({"auto", "none", "constant"}),
+           "constant projects the constant out of b and x; auto finds constant null vectors and keeps them "
+           "out of x",
+           &Config::null_space);
+  list.add("reorder", "auto", one_of<Choice>({"auto", "on", "off"}),
+           "Renumber the rows inside the solver; auto does where their order is poor", &Config::reorder);
   list.add("precision", "mixed", one_of<Precision>({"mixed", "double"}),
            "Of the hierarchy; the answer is always fp64", &Config::precision);
+  list.add("apply-precision", "double", one_of<Precision>({"mixed", "double"}),
+           "Of the vectors in the library's apply; mixed is faster, and suits only CG and flexible methods",
+           &Config::apply_precision);
   list.add("strength", "0.25", number(0.0, 0.999),
            "A coupling is strong above this share of its row's largest", &Config::strength,
            &StrengthOptions::threshold);
@@ -127,10 +139,9 @@ void add_hierarchy_options(SpecList& list) {
   list.add("aggressive-coarsening", "distance-two", one_of<Aggression>({"distance-two", "twice"}),
            "An independent set at distance two, or the coarsener run again on its coarse points",
            &Config::coarsening, &CoarsenOptions::aggression);
-  list.add("multipass-sweeps", "auto",
-           or_auto(or_auto(number(0, 8), automatic_as_on_gpu, "auto-gpu"), automatic),
+  list.add("multipass-sweeps", "auto", or_auto(number(0, 8), automatic),
            "Jacobi sweeps that improve an aggressive level's interpolation; auto is 1 if under a tenth of "
-           "its points are coarse, but on the CPU only for short rows; auto-gpu is the GPU's rule anywhere",
+           "its points are coarse, but on the CPU only for short rows",
            &Config::interpolation, &InterpolationOptions::multipass_sweeps);
   list.add("interpolation", "ext+e", one_of<Interpolation>({"ext+e", "ext+i", "classical", "direct"}),
            "On levels that are not aggressive", &Config::interpolation, &InterpolationOptions::method);
@@ -138,7 +149,7 @@ void add_hierarchy_options(SpecList& list) {
            &Config::interpolation, &InterpolationOptions::max_weights);
   list.add("truncation", "0.2", number(0.0, 1.0), "Drop weights below this share of their row's largest",
            &Config::interpolation, &InterpolationOptions::truncation);
-  list.add("block-size", "1", number(1, 255), "Unknowns a node, interleaved and coarsened one by one",
+  list.add("block-size", "auto", or_auto(number(1, 255), automatic), "Unknowns per node, interleaved",
            &Config::block_size);
   list.add("coarsest-size", "128", number(1, 4000), "Most rows of the level that is solved directly",
            &Config::coarsest_size);
@@ -174,11 +185,16 @@ void add_machine_options(SpecList& list) {
   list.add("host-rows", "0", number(0, INT32_MAX), "Coarse levels with fewer rows a rank go to the host",
            &Config::host_rows);
   list.add("rows-per-rank", "auto", or_auto(number(0, INT32_MAX), automatic),
-           "Coarse levels with fewer rows a rank move onto fewer ranks", &Config::rows_a_rank);
+           "Coarse levels with fewer rows a rank move onto fewer ranks", &Config::rows_per_rank);
   list.add("gpu-aware-mpi", "auto", one_of<Choice>({"auto", "on", "off"}),
            "Hand MPI device memory; auto does if MPI says that it can", &Config::gpu_aware_mpi);
-  list.add("kernels", "cairn", one_of<bool>({"cairn", "cusparse"}),
-           "Whose SpMV and SpGEMM run on a GPU; cusparse implies double precision", &Config::vendor_kernels);
+  list.add(
+      "transport", "auto", one_of<TransportChoice>({"auto", "mpi", "peer"}),
+      "How a solve's halos travel; peer stores into the memory of GPUs on the same node, and auto does where "
+      "a check shows that to be right and fast",
+      &Config::transport);
+  list.add("kernels", "cairn", one_of<ProductKernels>({"cairn", "cusparse"}),
+           "Whose SpMV and SpGEMM run on a GPU; cusparse implies double precision", &Config::kernels);
   list.add("matrix-format", "auto", one_of<Format>({"auto", "csr", "sliced"}),
            "Of a mixed-precision hierarchy; auto slices large matrices", &Config::format);
   list.add("reusable", "off", on_off, "Keep from the first setup what an update needs", &Config::reusable);

@@ -5,32 +5,39 @@
 #include <string>
 #include <vector>
 
-#include "amg/sparse/operator.hpp"
 #include "coarsen/coarsen.hpp"
 #include "interp/interpolation.hpp"
+#include "linalg/sparse/operator.hpp"
+#include "linalg/sparse/spgemm.hpp"
 #include "relax/smoother.hpp"
 
 namespace cairn {
 
-enum class Method { automatic, pcg, gmres, bicgstab, stationary };
+enum class KrylovMethod { automatic, pcg, gmres, bicgstab, stationary };
 enum class Preconditioning { amg, diagonal, none };
 enum class Precision { mixed, fp64 };
 enum class CycleShape { v, w, f };
 enum class DeviceChoice { automatic, cpu, gpu, checking };
 enum class Place { device, host };
 enum class Choice { automatic, on, off };
+enum class MethodChoice { automatic, classical, aggregation };
+enum class NullSpaceChoice { automatic, none, constant };
+enum class TransportChoice { automatic, mpi, peer };
 
 inline constexpr int automatic = -1;
-inline constexpr int automatic_as_on_gpu = -2;  // For multipass sweeps.
 
 struct Config {
   double tolerance = 0;
   int max_iterations = 0;
-  Method method{};
+  KrylovMethod krylov{};
   int restart = 0;
 
   Preconditioning preconditioner{};
+  NullSpaceChoice null_space{};
+  Choice reorder{};
+  MethodChoice method{};
   Precision precision{};
+  Precision apply_precision{};
   StrengthOptions strength;
   CoarsenOptions coarsening;
   int aggressive_levels = 0;
@@ -45,9 +52,10 @@ struct Config {
   std::vector<Place> placement;  // By level, the last for all below it; empty to choose.
   Offset device_memory = 0;
   int host_rows = 0;
-  int rows_a_rank = 0;
+  int rows_per_rank = 0;
   Choice gpu_aware_mpi{};
-  bool vendor_kernels = false;
+  TransportChoice transport{};
+  ProductKernels kernels{};
   Format format{};
   bool reusable = false;
   bool keep_pool = false;

@@ -1,9 +1,9 @@
 // What one solver works with: its ranks, its ledger, the host and perhaps a device.
 #pragma once
 
-#include "amg/core/gpu.hpp"
-#include "amg/dist/comm.hpp"
 #include "amg/solver/config.hpp"
+#include "linalg/dist/comm.hpp"
+#include "linalg/exec/gpu.hpp"
 
 namespace cairn {
 

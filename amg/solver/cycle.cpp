@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
-#include "amg/dist/dist_spmv.hpp"
-#include "amg/solver/row_ranges.hpp"
+#include "linalg/dist/dist_spmv.hpp"
+#include "linalg/dist/row_ranges.hpp"
+#include "linalg/exec/launch.hpp"
 
 namespace cairn {
 
@@ -22,7 +23,7 @@ Cycle<T>::Cycle(Context& context, const Plan& plan, Hierarchy hierarchy, bool fu
         level.direct ? "dense" : (context.comm.any(level.A.local.sliced.has_value()) ? "sliced" : "csr");
   }
   std::reverse(levels_.begin(), levels_.end());
-  if (!context.ledger.timing() && !plan.config.vendor_kernels) record_silent_tail();
+  if (!context.ledger.timing()) record_silent_tail();
   if (!levels_.back().direct) return;
   const auto account = context.ledger.open_level(static_cast<int>(levels_.size()) - 1);
   const auto stage = context.ledger.open(Stage::coarsest);
@@ -34,7 +35,7 @@ void Cycle<T>::describe(const Hierarchy& hierarchy, bool with_ranges) {
   std::vector<Offset> counts;
   for (const std::size_t depth : below(hierarchy.matrices.size())) {
     counts.push_back(hierarchy.matrices[depth].local().entries());
-    counts.push_back(depth < hierarchy.links.size() ? hierarchy.links[depth]->entries : 0);
+    counts.push_back(depth < hierarchy.links.size() ? hierarchy.links[depth]->R.shape.entries : 0);
   }
   context_.comm.reduce(std::span(counts), MPI_SUM);
   for (const DistMatrix& A : hierarchy.matrices) {
@@ -44,9 +45,8 @@ void Cycle<T>::describe(const Hierarchy& hierarchy, bool with_ranges) {
     if (!with_ranges) continue;
     statistics_.back().matrix_ranges = row_ranges(A);
     if (depth == hierarchy.links.size()) continue;
-    if (const std::optional<Transfer>& transfer = hierarchy.links[depth]->transfer) {
-      statistics_.back().interpolation_ranges = row_ranges(A.exec(), A.comm(), transfer->P.slots);
-    }
+    if (const auto& transfer = hierarchy.links[depth]->transfer)
+      statistics_.back().interpolation_ranges = transfer->ranges();
   }
 }
 
@@ -63,7 +63,9 @@ typename Cycle<T>::Level Cycle<T>::make_level(const Plan& plan, const DistMatrix
     const auto stage = context_.ledger.open(Stage::coarsest);
     level.direct = std::make_unique<CoarseSolver<T>>(A, options.scale);
   } else {
-    level.smoother = make_smoother<T>(A, level.A, plan.config.smoother);
+    LevelHints none;
+    LevelHints& hints = last ? none : links[depth]->hints;
+    level.smoother = make_smoother<T>(A, level.A, smoother_for(plan, depth, hints), hints);
   }
   if (level.A.local.sliced) level.A.local.sliced->shapes = {};
 
@@ -79,8 +81,8 @@ typename Cycle<T>::Level Cycle<T>::make_level(const Plan& plan, const DistMatrix
 template <class T>
 void Cycle<T>::record_silent_tail() {
   const auto silent = [](const Level& level) {
-    return level.A.exec().backend() == Backend::cuda && level.A.rows() > 0 && level.A.halo->silent() &&
-           (!level.link || level.link->P.halo->silent()) &&
+    return level.A.exec().backend() == Backend::cuda && level.A.rows() > 0 && level.A.local.recordable() &&
+           level.A.halo->silent() && (!level.link || level.link->P.halo->silent()) &&
            (level.direct ? level.direct->silent() : level.smoother->recordable());
   };
   int depth = static_cast<int>(levels_.size());
@@ -111,14 +113,14 @@ std::optional<SweepDot> Cycle<T>::visit(int depth, CycleShape shape, Span<const 
   }
   {
     const auto stage = context_.ledger.open(Stage::relaxation);
-    level.smoother->smooth(level.A, b, iterate, from_zero);
+    level.smoother->smooth(level.A, b, iterate, from_zero ? Sweep::first : Sweep::before_correction);
   }
   if (one_sweep_only_) return std::nullopt;
   if (level.link) correct(depth, shape, b, iterate);
 
   const auto stage = context_.ledger.open(Stage::relaxation);
   if (want_dot) return level.smoother->smooth_and_dot(level.A, b, iterate);
-  level.smoother->smooth(level.A, b, iterate, false);
+  level.smoother->smooth(level.A, b, iterate, Sweep::after_correction);
   return std::nullopt;
 }
 

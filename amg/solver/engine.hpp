@@ -29,14 +29,18 @@ class Engine {
   Index rows() const { return A_->rows(); }
   const Properties& properties() const { return plan_.properties; }
   const std::vector<LevelStatistics>& levels() const { return M_->levels(); }
-  const std::vector<std::string>& notes() const { return notes_; }
+  const std::vector<std::string>& notes() const { return plan_.notes; }
   bool reused() const { return reused_; }
   void clear();
+
+  // What the caller has declared, for the next setup.
+  Geometry geometry;
+  DenseBlock null_space;
 
  private:
   // A method and the precision of its vectors.
   struct Attempt {
-    Method method = Method::automatic;
+    KrylovMethod method = KrylovMethod::automatic;
     bool fp32 = false;
     int restart = 0;
     bool operator==(const Attempt&) const = default;
@@ -46,7 +50,6 @@ class Engine {
   bool fits(const std::function<void()>& work);
   void build(Links links, bool same_pattern);
   void rebuild(std::vector<std::string>& notes, const std::string& reason);
-  void make_plan(const Properties& properties);
   void hold_vectors(const Exec& vectors_on);
   Attempt first_attempt(const Config& config) const;
   Krylov& method_for(const Attempt& attempt);
@@ -66,9 +69,8 @@ class Engine {
   Buffer<double> b_;
   Buffer<double> x_;
   Buffer<double> callers_vectors_;  // Stands for b and x where they are the caller's, to count them.
-  std::vector<std::string> notes_;
   bool reused_ = false;
-  double digits_an_iteration_ = 0;  // With the last hierarchy that was built anew.
+  double digits_per_iteration_ = 0;  // With the last hierarchy that was built anew.
 };
 
 }  // namespace cairn

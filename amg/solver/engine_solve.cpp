@@ -5,11 +5,12 @@
 #include <cmath>
 
 #include "amg/solver/engine.hpp"
+#include "amg/solver/policy/placement.hpp"
 
 namespace cairn {
 namespace {
 
-const char* name_of(Method method) {
+const char* name_of(KrylovMethod method) {
   return std::array{"auto", "pcg", "gmres", "bicgstab", "none"}.at(static_cast<int>(method));
 }
 
@@ -29,26 +30,21 @@ void hand_back(const Exec& exec, Span<const double> values, Engine::Located<doub
 }  // namespace
 
 Engine::Attempt Engine::first_attempt(const Config& config) const {
-  Method method = config.method;
-  if (method == Method::automatic) {
-    const bool symmetric =
-        properties().symmetric && properties().one_sign && plan_.config.smoother.symmetric();
-    method = symmetric ? Method::pcg : Method::gmres;
-  }
-  return {method, method == Method::pcg && M_->for_fp32_pcg() != nullptr && config.tolerance >= 1e-15,
+  const KrylovMethod method = krylov_for(plan_, config.krylov);
+  return {method, method == KrylovMethod::pcg && M_->for_fp32_pcg() != nullptr && config.tolerance >= 1e-15,
           config.restart};
 }
 
 Krylov& Engine::method_for(const Attempt& attempt) {
   if (method_ && attempt == attempt_) return *method_;
   method_.reset();
-  if (attempt.method == Method::pcg) {
+  if (attempt.method == KrylovMethod::pcg) {
     const double sign = properties().sign;
     method_ = attempt.fp32 ? make_fp32_pcg(*M_->for_fp32_pcg(), sign) : make_pcg(*M_, sign);
-  } else if (attempt.method == Method::gmres) {
+  } else if (attempt.method == KrylovMethod::gmres) {
     method_ = make_gmres(*M_, attempt.restart);
   } else {
-    method_ = attempt.method == Method::bicgstab ? make_bicgstab(*M_) : make_stationary(*M_);
+    method_ = attempt.method == KrylovMethod::bicgstab ? make_bicgstab(*M_) : make_stationary(*M_);
   }
   attempt_ = attempt;
   return *method_;
@@ -64,13 +60,13 @@ void Engine::run(const Config& config, System& system, SolveResult& result) {
   Ending outcome{};
   for (bool again = true; again;) {
     const int start = monitor.iterations();
-    const double expected = digits / (digits_an_iteration_ > 0 ? digits_an_iteration_ : 0.3);
+    const double expected = digits / (digits_per_iteration_ > 0 ? digits_per_iteration_ : 0.3);
     monitor.limit = reused_ ? static_cast<int>(smaller<double>(1.5 * expected + 3, config.max_iterations))
                             : config.max_iterations;
     outcome = iterate(system, method_for(attempt), monitor, config.tolerance);
     const int taken = monitor.iterations() - start;
     if (outcome.verdict == Verdict::converged && !reused_ && start == 0 && taken > 2) {
-      digits_an_iteration_ =
+      digits_per_iteration_ =
           larger(std::log10(smaller(monitor.history[0], 1.0) / monitor.history.back()), 1.0) / (taken - 1);
     }
     if (outcome.verdict == Verdict::converged || outcome.verdict == Verdict::rounding ||
@@ -86,8 +82,8 @@ void Engine::run(const Config& config, System& system, SolveResult& result) {
     } else if (attempt.fp32) {
       attempt.fp32 = false;
       result.notes.push_back("went on with fp64 vectors after " + failure);
-    } else if (attempt.method == Method::pcg && config.method == Method::automatic) {
-      attempt.method = Method::gmres;
+    } else if (attempt.method == KrylovMethod::pcg && config.krylov == KrylovMethod::automatic) {
+      attempt.method = KrylovMethod::gmres;
       result.notes.push_back("went on with gmres after " + failure);
     } else if (!plan_.fp64()) {
       config_.precision = Precision::fp64;
@@ -132,9 +128,9 @@ SolveResult Engine::solve(const Config& config, Located<const double> b, Located
   SolveResult result;
   const auto attempt = [&] {
     if (!ready()) {
-      A_ = move_to(context_.exec(plan_.place(0, 0)), *A_);
+      A_ = move_to(context_.exec(place_for(plan_, 0, 0)), *A_);
       hold_vectors(b.exec);
-      rebuild(result.notes, plan_.host_levels > 0
+      rebuild(result.notes, plan_.resources.host_levels > 0
                                 ? "moved levels to the host, because the solve did not fit in device memory"
                                 : "built the hierarchy anew, because the solve did not fit in memory");
     }

@@ -6,9 +6,10 @@
 // method is the flexible one.
 #include <cmath>
 
-#include "amg/core/elementwise.hpp"
-#include "amg/dist/dist_spmv.hpp"
 #include "amg/solver/krylov.hpp"
+#include "linalg/dist/dist_spmv.hpp"
+#include "linalg/exec/elementwise.hpp"
+#include "linalg/exec/launch.hpp"
 
 namespace cairn {
 namespace {

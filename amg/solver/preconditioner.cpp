@@ -3,12 +3,6 @@
 #include <cmath>
 
 namespace cairn {
-namespace {
-
-// Beyond this, the rounding of the residual in the largest rows outweighs the smallest rows.
-constexpr double widest_fp32_pcg_spread = 1e6;
-
-}  // namespace
 
 Preconditioner::Preconditioner(Context& context, const Plan& plan, DistMatrix A, Hierarchy hierarchy,
                                Buffer<double> row_factors)
@@ -16,10 +10,7 @@ Preconditioner::Preconditioner(Context& context, const Plan& plan, DistMatrix A,
       vectors_{A_.exec(), A_.comm(), A_.rows()},
       scale_(plan.properties.scale),
       identity_(plan.config.preconditioner == Preconditioning::none ? plan.properties.sign : 0),
-      // Only near an M-matrix is A in fp32 close to A in the energy norm, however ill-conditioned.
-      fp32_pcg_(!plan.fp64() && plan.properties.symmetric && plan.properties.near_m_matrix &&
-                plan.properties.spread < widest_fp32_pcg_spread && plan.config.cycle != CycleShape::f &&
-                plan.config.smoother.symmetric() && !hierarchy.links.empty()),
+      fp32_pcg_(plan.suits_fp32_pcg() && !hierarchy.links.empty()),
       rows_scaled_(!plan.properties.one_sign),
       row_factors_(std::move(row_factors)) {
   if (plan.fp64()) {
@@ -32,7 +23,7 @@ Preconditioner::Preconditioner(Context& context, const Plan& plan, DistMatrix A,
 void Preconditioner::prepare() {
   if (wide_matrix_ || (wide_ && !rows_scaled_)) return;
   narrow_r_ = {A_.exec(), narrow_ ? A_.rows() : 0};
-  wide_matrix_ = {make_operator(A_.exec(), A_.share_local(), A_.rows(), {Format::csr, false, scale_}),
+  wide_matrix_ = {make_operator(A_.exec(), A_.share_local(), A_.rows(), {Format::csr, scale_}),
                   A_.share_halo()};
 }
 

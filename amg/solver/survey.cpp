@@ -3,15 +3,15 @@
 #include <array>
 #include <cmath>
 
-#include "amg/core/launch.hpp"
-#include "amg/dist/refusal.hpp"
+#include "linalg/dist/refusal.hpp"
+#include "linalg/exec/launch.hpp"
 
 namespace cairn {
 namespace {
 
 struct Findings {
-  enum { skew, couplings, departure, negative_rows };
-  Totals<double, 4> sums;
+  enum { skew, couplings, departure, negative_rows, entries };
+  Totals<double, 5> sums;
   double largest = 0;
   double smallest = HUGE_VAL;
   Index first_zero = no_row;
@@ -112,12 +112,13 @@ Properties survey(const DistMatrix& A, Span<double> norms) {
   refuse_row(A.partition(), found.first_not_finite, "has a value that is not finite");
   refuse_row(A.partition(), found.first_zero, "has a zero on the diagonal");
 
+  found.sums[Findings::entries] = static_cast<double>(A.local().entries());
   std::array<double, 2> extremes{found.largest, -found.smallest};
   A.comm().reduce(std::span<double>(found.sums.value), MPI_SUM);
   A.comm().reduce(std::span<double>(extremes), MPI_MAX);
   const auto rows = static_cast<double>(A.partition().total());
   const double negative = found.sums[Findings::negative_rows];
-  Properties properties;
+  Properties properties{A.partition().total(), static_cast<Offset>(found.sums[Findings::entries])};
   properties.symmetric = std::abs(found.sums[Findings::skew]) <= 1e-12 * found.sums[Findings::couplings];
   properties.one_sign = negative == 0 || negative == rows;
   properties.sign = negative > rows / 2 ? -1 : 1;

@@ -1,11 +1,13 @@
 // The properties of a matrix from which the defaults are chosen.
 #pragma once
 
-#include "amg/dist/dist_matrix.hpp"
+#include "linalg/dist/dist_matrix.hpp"
 
 namespace cairn {
 
 struct Properties {
+  Global rows = 0;
+  Offset entries = 0;
   bool symmetric = false;  // To rounding.
   bool one_sign = false;   // Every diagonal entry has the sign `sign`.
   double sign = 1;

@@ -1,9 +1,9 @@
 // The system being solved, and its true residual.
 #pragma once
 
-#include "amg/dist/dist_matrix.hpp"
 #include "amg/solver/survey.hpp"
 #include "amg/solver/vectors.hpp"
+#include "linalg/dist/dist_matrix.hpp"
 
 namespace cairn {
 

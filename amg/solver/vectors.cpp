@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "amg/core/launch.hpp"
+#include "linalg/exec/launch.hpp"
 
 namespace cairn {
 namespace {

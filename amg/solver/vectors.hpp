@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "amg/core/buffer.hpp"
-#include "amg/dist/comm.hpp"
+#include "linalg/dist/comm.hpp"
+#include "linalg/exec/buffer.hpp"
 
 namespace cairn {
 

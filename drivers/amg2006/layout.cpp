@@ -13,7 +13,7 @@ namespace {
 
 constexpr double max_scale = 1e6;
 constexpr double max_ranks = std::numeric_limits<int>::max();
-constexpr double max_rows_a_rank = std::numeric_limits<Index>::max();
+constexpr double max_rows_per_rank = std::numeric_limits<Index>::max();
 
 double volume(const Cell& size) { return 1.0 * size[0] * size[1] * size[2]; }
 
@@ -25,7 +25,7 @@ bool overlap(const Box& a, const Box& b) {
 }
 
 void require_rows_fit(double rows) {
-  if (rows <= max_rows_a_rank) return;
+  if (rows <= max_rows_per_rank) return;
   throw Error(Fault::bad_input,
               fmt::format("a rank would own {:.3g} rows or more, and the limit is 2^31 - 1; "
                           "lower -r or -b, and use more ranks",
@@ -55,14 +55,14 @@ Layout::Layout(Parts input, const Refinement& refinement)
     : input_(std::move(input)), cuts_(refinement), scale_(scale_of(cuts_, input_)), pools_(input_.pools) {
   for (const Part& part : input_.parts) {
     check_boxes(part);
-    Global& rows = pools_[part.pool].rows_a_rank;
+    Global& rows = pools_[part.pool].rows_per_rank;
     CutPart& added = parts_.emplace_back(cut(part));
     added.offset = rows;
-    require_rows_fit(rows + volume(cuts_.blocks) * added.rows_a_block);
-    rows += blocks() * added.rows_a_block;
+    require_rows_fit(rows + volume(cuts_.blocks) * added.rows_per_block);
+    rows += blocks() * added.rows_per_block;
   }
   for (int p = 1; p < input_.pools; ++p) {
-    pools_[p].first_row = pools_[p - 1].first_row + ranks_a_pool() * pools_[p - 1].rows_a_rank;
+    pools_[p].first_row = pools_[p - 1].first_row + ranks_a_pool() * pools_[p - 1].rows_per_rank;
   }
 }
 
@@ -96,7 +96,7 @@ void Layout::check_boxes(const Part& part) const {
 Layout::CutPart Layout::cut(const Part& part) const {
   CutPart result;
   for (const InputBox& given : part.boxes) {
-    CutBox box{.whole = refined(given), .offset = result.rows_a_block};
+    CutBox box{.whole = refined(given), .offset = result.rows_per_block};
     if (std::ranges::any_of(result.boxes,
                             [&](const CutBox& other) { return overlap(box.whole, other.whole); })) {
       refuse_line(input_.source, given.line, "the box overlaps an earlier box of its part");
@@ -110,7 +110,7 @@ Layout::CutPart Layout::cut(const Part& part) const {
       box.patch_size[d] = box.whole.size[d] / pieces;
     }
     require_rows_fit(volume(box.patch_size));
-    result.rows_a_block += Box{.size = box.patch_size}.cells();
+    result.rows_per_block += Box{.size = box.patch_size}.cells();
     result.boxes.push_back(box);
   }
   return result;
@@ -118,14 +118,14 @@ Layout::CutPart Layout::cut(const Part& part) const {
 
 Global Layout::first_row(int rank) const {
   const Pool& pool = pools_[rank / ranks_a_pool()];
-  return pool.first_row + rank % ranks_a_pool() * pool.rows_a_rank;
+  return pool.first_row + rank % ranks_a_pool() * pool.rows_per_rank;
 }
 
 double Layout::entry_bound(int rank) const {
   double entries = 0;
   for (std::size_t p = 0; p < parts_.size(); ++p) {
     if (input_.parts[p].pool != rank / ranks_a_pool()) continue;
-    entries += volume(cuts_.blocks) * parts_[p].rows_a_block * input_.parts[p].stencil.size();
+    entries += volume(cuts_.blocks) * parts_[p].rows_per_block * input_.parts[p].stencil.size();
   }
   return entries;
 }
@@ -164,8 +164,8 @@ std::optional<Location> Layout::locate_inside(int part, const Cell& cell) const 
   }
   const Pool& pool = pools_[input_.parts[part].pool];
   return Location{part, cell,
-                  pool.first_row + position(brick, cuts_.ranks) * pool.rows_a_rank + cut.offset +
-                      position(block, cuts_.blocks) * cut.rows_a_block + box->offset +
+                  pool.first_row + position(brick, cuts_.ranks) * pool.rows_per_rank + cut.offset +
+                      position(block, cuts_.blocks) * cut.rows_per_block + box->offset +
                       position(inside, box->patch_size)};
 }
 

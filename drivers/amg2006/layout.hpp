@@ -3,8 +3,8 @@
 
 #include <optional>
 
-#include "amg/core/types.hpp"
 #include "drivers/amg2006/parts.hpp"
+#include "linalg/exec/types.hpp"
 
 namespace cairn::amg2006 {
 
@@ -51,7 +51,7 @@ class Layout {
   Box refined(const InputBox& box) const;
   Global ranks() const { return input_.pools * ranks_a_pool(); }
   Global first_row(int rank) const;
-  Global rows(int rank) const { return pools_[rank / ranks_a_pool()].rows_a_rank; }
+  Global rows(int rank) const { return pools_[rank / ranks_a_pool()].rows_per_rank; }
   // No fewer than the rank's entries.
   double entry_bound(int rank) const;
   std::vector<Patch> patches(int rank) const;
@@ -61,7 +61,7 @@ class Layout {
  private:
   struct Pool {
     Global first_row = 0;
-    Global rows_a_rank = 0;
+    Global rows_per_rank = 0;
   };
   struct CutBox {
     Box whole;
@@ -71,7 +71,7 @@ class Layout {
   struct CutPart {
     std::vector<CutBox> boxes;
     Global offset = 0;  // Rows of earlier parts on one rank.
-    Global rows_a_block = 0;
+    Global rows_per_block = 0;
   };
 
   Global ranks_a_pool() const { return Box{.size = cuts_.ranks}.cells(); }

@@ -3,9 +3,9 @@
 
 #include <span>
 
-#include "amg/dist/comm.hpp"
 #include "drivers/amg2006/layout.hpp"
 #include "drivers/common/linear_system.hpp"
+#include "linalg/dist/comm.hpp"
 
 namespace cairn::amg2006 {
 

@@ -5,8 +5,8 @@
 #include <memory>
 #include <optional>
 
-#include "amg/dist/comm.hpp"
 #include "drivers/peers/contender.hpp"
+#include "linalg/dist/comm.hpp"
 
 namespace cairn {
 

@@ -4,8 +4,8 @@
 #include <map>
 #include <span>
 
-#include "amg/dist/comm.hpp"
 #include "drivers/peers/ghost_columns.hpp"
+#include "linalg/dist/comm.hpp"
 
 namespace cairn {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "drivers/bench/contest.hpp"
-#include "drivers/cairn/json_report.hpp"
+#include "drivers/cli/json_report.hpp"
 
 namespace cairn {
 

@@ -1,7 +1,7 @@
 // The commands of `cairn`. Each is defined in a file of its own.
 #pragma once
 
-#include "drivers/cairn/command_line.hpp"
+#include "drivers/cli/command_line.hpp"
 
 namespace cairn {
 

@@ -7,10 +7,10 @@
 #include <nlohmann/json.hpp>
 
 #include "drivers/cairn/commands.hpp"
-#include "drivers/cairn/json_report.hpp"
-#include "drivers/cairn/matrix_arguments.hpp"
-#include "drivers/cairn/solver_arguments.hpp"
-#include "drivers/cairn/text_report.hpp"
+#include "drivers/cli/json_report.hpp"
+#include "drivers/cli/matrix_arguments.hpp"
+#include "drivers/cli/solver_arguments.hpp"
+#include "drivers/cli/text_report.hpp"
 #include "drivers/common/console.hpp"
 #include "drivers/common/output_file.hpp"
 #include "drivers/common/program.hpp"

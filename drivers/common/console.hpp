@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "amg/dist/comm.hpp"
 #include "drivers/common/progress.hpp"
+#include "linalg/dist/comm.hpp"
 
 namespace cairn {
 

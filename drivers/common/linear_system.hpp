@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "amg/core/types.hpp"
 #include "cairn/cairn.hpp"
+#include "linalg/exec/types.hpp"
 
 namespace cairn {
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "amg/dist/comm.hpp"
+#include "linalg/dist/comm.hpp"
 
 namespace cairn {
 

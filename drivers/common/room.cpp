@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "amg/core/exec.hpp"
+#include "linalg/exec/exec.hpp"
 
 namespace cairn {
 

@@ -1,8 +1,8 @@
 // Refusing what cannot fit before it is allocated. `comm` must outlive each check.
 #pragma once
 
-#include "amg/dist/comm.hpp"
 #include "drivers/common/linear_system.hpp"
+#include "linalg/dist/comm.hpp"
 
 namespace cairn {
 

@@ -1,7 +1,7 @@
 // The default number of OpenMP threads.
 #pragma once
 
-#include "amg/dist/comm.hpp"
+#include "linalg/dist/comm.hpp"
 
 namespace cairn {
 

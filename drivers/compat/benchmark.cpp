@@ -6,7 +6,7 @@
 #include <ctime>
 #include <nlohmann/json.hpp>
 
-#include "drivers/cairn/json_report.hpp"
+#include "drivers/cli/json_report.hpp"
 #include "drivers/common/output_file.hpp"
 #include "drivers/common/program.hpp"
 #include "drivers/compat/output.hpp"

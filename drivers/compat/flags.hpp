@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "amg/dist/comm.hpp"
 #include "drivers/problems/grid.hpp"
+#include "linalg/dist/comm.hpp"
 
 namespace cairn::compat {
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "amg/dist/comm.hpp"
 #include "cairn/cairn.hpp"
+#include "linalg/dist/comm.hpp"
 
 namespace cairn::compat {
 

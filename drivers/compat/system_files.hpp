@@ -5,9 +5,9 @@
 
 #include <span>
 
-#include "amg/dist/comm.hpp"
 #include "drivers/common/linear_system.hpp"
 #include "drivers/common/output_file.hpp"
+#include "linalg/dist/comm.hpp"
 
 namespace cairn::compat {
 

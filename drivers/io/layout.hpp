@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "amg/dist/comm.hpp"
+#include "linalg/dist/comm.hpp"
 
 namespace cairn {
 

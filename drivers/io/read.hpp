@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "amg/dist/comm.hpp"
 #include "drivers/common/linear_system.hpp"
+#include "linalg/dist/comm.hpp"
 
 namespace cairn {
 

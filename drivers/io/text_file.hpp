@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "amg/core/types.hpp"
+#include "linalg/exec/types.hpp"
 
 namespace cairn {
 

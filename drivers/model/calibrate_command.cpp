@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "drivers/cairn/text_report.hpp"
+#include "drivers/cli/text_report.hpp"
 #include "drivers/common/console.hpp"
 #include "drivers/common/program.hpp"
 #include "drivers/model/commands.hpp"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cairn/cairn.hpp"
-#include "drivers/cairn/command_line.hpp"
+#include "drivers/cli/command_line.hpp"
 
 namespace cairn::model {
 

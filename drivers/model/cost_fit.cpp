@@ -11,7 +11,7 @@ double likeness(const Piece& a, const Piece& b) {
     return std::pow(weight * std::log(a.*measure / b.*measure), 2);
   };
   return std::pow(
-      1 + apart(&Piece::entries, 1) + apart(&Piece::entries_a_row, 6) + apart(&Piece::coarsening, 3), -2);
+      1 + apart(&Piece::entries, 1) + apart(&Piece::entries_per_row, 6) + apart(&Piece::coarsening, 3), -2);
 }
 
 // Weighted least squares for a u + b v = 1 with neither coefficient negative.

@@ -18,7 +18,7 @@ struct Piece {
   double bytes = 0;
   // Of the level; for an iteration, of the finest.
   double entries = 0;
-  double entries_a_row = 0;
+  double entries_per_row = 0;
   double coarsening = 0;  // Its rows over the next level's.
 };
 

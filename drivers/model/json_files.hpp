@@ -2,7 +2,7 @@
 // Writing is collective, and rank 0's data counts.
 #pragma once
 
-#include "drivers/cairn/json_report.hpp"
+#include "drivers/cli/json_report.hpp"
 #include "drivers/model/predict.hpp"
 #include "drivers/model/profile.hpp"
 #include "drivers/model/search.hpp"

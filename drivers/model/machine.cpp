@@ -42,7 +42,7 @@ double Machine::staging_seconds(double bytes) const {
 
 // Both are the row counts at which two ways to do one product on a coarse level take equally long.
 Setting placement_for(const Machine& machine, int ranks) {
-  constexpr double bytes_a_row = 500;  // About 40 entries.
+  constexpr double bytes_per_row = 500;  // About 40 entries.
   constexpr double neighbours = 26;
   // Launches for packing, for the inner rows and for the border, and the wait in between.
   const SpaceRates& space = machine.main_space();
@@ -50,17 +50,17 @@ Setting placement_for(const Machine& machine, int ranks) {
 
   // The host streams the rows more slowly, and saves what the device spends before it starts on them.
   const double saved = (ranks > 1 ? exchanging : space.replay_seconds) - machine.host.launch_seconds;
-  const double host_rows = machine.gpu ? std::max(saved, 0.0) * machine.host.bandwidth() / bytes_a_row : 0;
+  const double host_rows = machine.gpu ? std::max(saved, 0.0) * machine.host.bandwidth() / bytes_per_row : 0;
 
   // A rank that takes over rows streams them, is sent two fp32 values for each in a cycle of four
   // products, and once in about 80 products is sent the row itself.
-  const double sent = 8.0 / 4 + bytes_a_row / 80;
-  const double taking_a_row = bytes_a_row / space.bandwidth() + machine.network.seconds(0, sent) +
-                              machine.staging_seconds(sent) - machine.staging_seconds(0);
+  const double sent = 8.0 / 4 + bytes_per_row / 80;
+  const double taking_per_row = bytes_per_row / space.bandwidth() + machine.network.seconds(0, sent) +
+                                machine.staging_seconds(sent) - machine.staging_seconds(0);
   const double talking = exchanging + machine.network.seconds(std::min(neighbours, ranks - 1.0), 0);
   // A level that moves ends with four times rows-per-rank on each rank, so the two lie either side.
   const auto whole = [](double rows) { return fmt::format("{:.0f}", std::min(rows, 1e9)); };
-  return {{"host-rows", whole(host_rows)}, {"rows-per-rank", whole(talking / taking_a_row / 2)}};
+  return {{"host-rows", whole(host_rows)}, {"rows-per-rank", whole(talking / taking_per_row / 2)}};
 }
 
 Machine calibrate(const Comm& world, const std::string& device, double seconds,

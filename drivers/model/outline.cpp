@@ -5,7 +5,7 @@
 #include <numbers>
 #include <numeric>
 
-#include "amg/solver/hierarchy.hpp"
+#include "amg/solver/policy/placement.hpp"
 
 namespace cairn::model {
 namespace {
@@ -87,7 +87,7 @@ LevelOutline coarser(LevelOutline level, const Sample& sample, const Config& con
 
 }  // namespace
 
-double row_radius(double entries_a_row) { return std::cbrt(3 * entries_a_row / (4 * std::numbers::pi)); }
+double row_radius(double entries_per_row) { return std::cbrt(3 * entries_per_row / (4 * std::numbers::pi)); }
 
 double visits_to(int depth, const Config& config) {
   return config.cycle == CycleShape::w ? std::exp2(depth) : config.cycle == CycleShape::f ? depth + 1 : 1;
@@ -103,13 +103,13 @@ Outline outline_of(const ProblemSpec& spec, int ranks, const Sample& sample, con
     const int depth = static_cast<int>(levels.size());
     level.like = most_alike(sample, config, depth, level.rows);
     const LevelStatistics& like = sample.levels[level.like];
-    const double rows_a_rank = level.rows / level.owner_count();
+    const double rows_per_rank = level.rows / level.owner_count();
     level.entries = level.rows * like.nonzeros / like.rows * lengthening(like, level.rows);
     level.scale = footprint(level.rows, level.entries) / level.owner_count() /
                   footprint(1.0 * like.rows, 1.0 * like.nonzeros);
     owners = leaders_of(owners, std::llround(level.owner_count()));
     level.neighbours = most_neighbours(owners, grid.ranks());
-    level.on_host = !gpu || Plan{config}.place(depth, static_cast<Global>(rows_a_rank)) == Place::host;
+    level.on_host = !gpu || place_for(Plan{config}, depth, static_cast<Global>(rows_per_rank)) == Place::host;
     levels.push_back(level);
     if (level.like == last) return levels;
   }

@@ -28,7 +28,7 @@ using Outline = std::vector<LevelOutline>;
 inline double footprint(double rows, double entries) { return entries + 6 * rows; }
 
 // A coarse row's entries fill a ball of this radius, in the level's mean spacing of points.
-double row_radius(double entries_a_row);
+double row_radius(double entries_per_row);
 
 // By one cycle.
 double visits_to(int depth, const Config& config);

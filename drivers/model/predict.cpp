@@ -30,8 +30,6 @@ std::vector<Sample> samples_for(const Machine& machine, const ProblemSpec& spec,
 
   samples.clear();
   options.set("device", "cpu").set("placement", "auto");
-  if (machine.gpu && options.values().at("multipass-sweeps") == "auto")
-    options.set("multipass-sweeps", "auto-gpu");
   const Global side = std::max<Global>(2, std::llround(std::cbrt(rows)));
   if (side < host_sample_sides[0]) samples.push_back(take_sample(spec, side, options, 0));
   for (const Global each : host_sample_sides) samples.push_back(take_sample(spec, each, options, 0));

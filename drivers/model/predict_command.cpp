@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "drivers/cairn/problem_arguments.hpp"
-#include "drivers/cairn/solver_arguments.hpp"
-#include "drivers/cairn/text_report.hpp"
+#include "drivers/cli/problem_arguments.hpp"
+#include "drivers/cli/solver_arguments.hpp"
+#include "drivers/cli/text_report.hpp"
 #include "drivers/common/console.hpp"
 #include "drivers/common/output_file.hpp"
 #include "drivers/common/program.hpp"

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "amg/core/buffer.hpp"
-#include "amg/core/launch.hpp"
+#include "linalg/exec/buffer.hpp"
+#include "linalg/exec/launch.hpp"
 
 namespace cairn::model {
 namespace {

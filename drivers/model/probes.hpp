@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "amg/core/exec.hpp"
-#include "amg/core/gpu.hpp"
-#include "amg/dist/comm.hpp"
+#include "linalg/dist/comm.hpp"
+#include "linalg/exec/exec.hpp"
+#include "linalg/exec/gpu.hpp"
 
 namespace cairn::model {
 

@@ -1,7 +1,7 @@
 // Where a run's time goes, from the ledger.
 #pragma once
 
-#include "drivers/cairn/ledger_summary.hpp"
+#include "drivers/cli/ledger_summary.hpp"
 #include "drivers/model/limit.hpp"
 #include "drivers/model/probes.hpp"
 #include "drivers/model/trial.hpp"

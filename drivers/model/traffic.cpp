@@ -16,9 +16,9 @@ struct Reach {
 };
 
 // The finest stencil fills the 6 faces first, then the 12 edges, then the 8 corners.
-Reach stencil_reach(double entries_a_row) {
+Reach stencil_reach(double entries_per_row) {
   const auto part = [&](double before, double count) {
-    return std::clamp((entries_a_row - before) / count, 0.0, 1.0);
+    return std::clamp((entries_per_row - before) / count, 0.0, 1.0);
   };
   return {1, {1, part(7, 12), std::round(part(19, 8))}, true};
 }
@@ -74,14 +74,15 @@ std::vector<LevelTraffic> traffic_of(const Outline& levels, const Config& config
   // The first sweep starts from zero and needs no product, and the residual needs one.
   const int products_a_visit =
       2 * smoother.sweeps * (smoother.method == Smoothing::chebyshev ? smoother.chebyshev_degree : 1);
-  const double value_bytes = config.precision == Precision::mixed && !config.vendor_kernels ? 4 : 8;
+  const double value_bytes =
+      config.precision == Precision::mixed && config.kernels == ProductKernels::cairn ? 4 : 8;
   std::vector<LevelTraffic> traffic;
   for (int depth = 0; depth < std::ssize(levels); ++depth) {
     const LevelOutline& level = levels[depth];
     const bool last = depth + 1 == std::ssize(levels);
-    const double entries_a_row = level.entries / level.rows;
+    const double entries_per_row = level.entries / level.rows;
     const double visits = last ? 0 : visits_to(depth, config);
-    const Reach reach = depth == 0 ? stencil_reach(entries_a_row) : Reach{row_radius(entries_a_row)};
+    const Reach reach = depth == 0 ? stencil_reach(entries_per_row) : Reach{row_radius(entries_per_row)};
     traffic.push_back({.matrix = halo_of(level.points, level.owners, reach),
                        .products = visits * products_a_visit + (depth == 0 ? 1 : 0),
                        .visits = visits,

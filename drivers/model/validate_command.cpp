@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "drivers/cairn/solver_arguments.hpp"
+#include "drivers/cli/solver_arguments.hpp"
 #include "drivers/common/console.hpp"
 #include "drivers/common/output_file.hpp"
 #include "drivers/common/program.hpp"

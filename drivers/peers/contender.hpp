@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "amg/core/types.hpp"
+#include "linalg/exec/types.hpp"
 
 namespace cairn {
 

@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "amg/core/arena.hpp"
+#include "linalg/exec/arena.hpp"
 
 #if CAIRN_CUDA && defined(HYPRE_USING_CUDA)
 #define CAIRN_HYPRE_CUDA 1

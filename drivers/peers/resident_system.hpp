@@ -1,10 +1,10 @@
 // A, b and x in the memory where the solvers run, as they are when the clock starts.
 #pragma once
 
-#include "amg/core/buffer.hpp"
-#include "amg/core/gpu.hpp"
-#include "amg/dist/comm.hpp"
 #include "drivers/common/linear_system.hpp"
+#include "linalg/dist/comm.hpp"
+#include "linalg/exec/buffer.hpp"
+#include "linalg/exec/gpu.hpp"
 
 namespace cairn {
 

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "amg/core/types.hpp"
+#include "linalg/exec/types.hpp"
 
 namespace cairn {
 

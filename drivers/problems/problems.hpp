@@ -6,10 +6,10 @@
 #include <string_view>
 #include <vector>
 
-#include "amg/dist/comm.hpp"
 #include "drivers/common/linear_system.hpp"
 #include "drivers/problems/grid.hpp"
 #include "drivers/problems/stencil.hpp"
+#include "linalg/dist/comm.hpp"
 
 namespace cairn {
 

@@ -6,8 +6,8 @@
 #include <map>
 #include <sstream>
 
-#include "amg/core/types.hpp"
 #include "drivers/amg2023/amg2023.hpp"
+#include "linalg/exec/types.hpp"
 #include "tests/amg2006/transcript.hpp"
 
 namespace cairn::amg2023 {

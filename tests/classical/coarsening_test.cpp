@@ -1,4 +1,5 @@
 // The classical coarseners against naive ones, and against what the papers promise of them.
+#include "amg/solver/policy/classical.hpp"
 #include "tests/classical/naive_coarsening.hpp"
 
 namespace cairn::tests {
@@ -72,9 +73,13 @@ TEST_P(Coarseners, RugeStuebenMakesACheckerboardOfAGridAndBooksItsCopies) {
 }
 
 TEST(Coarsening, CljpTakesOverFromASlowRugeStuebenPass) {
-  EXPECT_EQ(after_keeping(0.74, {Coarsening::falgout}).method, Coarsening::falgout);
-  EXPECT_EQ(after_keeping(0.75, {Coarsening::hmis}).method, Coarsening::cljp);
-  EXPECT_EQ(after_keeping(0.9, {Coarsening::pmis}).method, Coarsening::pmis);
+  const auto after_keeping = [](double share, Coarsening method) {
+    const Plan plan{.config = {.coarsening = {method}}};
+    return classical_settings(plan, {{100}, {std::lround(100 * share)}}).coarsening.method;
+  };
+  EXPECT_EQ(after_keeping(0.74, Coarsening::falgout), Coarsening::falgout);
+  EXPECT_EQ(after_keeping(0.75, Coarsening::hmis), Coarsening::cljp);
+  EXPECT_EQ(after_keeping(0.9, Coarsening::pmis), Coarsening::pmis);
 }
 
 }  // namespace

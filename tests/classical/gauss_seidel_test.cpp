@@ -48,14 +48,16 @@ class GaussSeidel : public OnEachBackend {
   double error(const Rows& whole, const Owners& owners, const SmootherOptions& options,
                bool from_zero) const {
     const DistMatrix A = distribute(whole, owners);
-    const DistOperator packed{make_operator(*exec, A.share_local(), A.rows(), {Format::csr, false, scale}),
+    const DistOperator packed{make_operator(*exec, A.share_local(), A.rows(), {Format::csr, scale}),
                               A.share_halo()};
     const Vector b = wave(whole.size(), 0.7);
     const Vector start = wave(whole.size(), 1.9);
     Buffer<T> x = share<T>(A, start);
     Buffer<T> spare(*exec, x.size());
     Iterate<T> iterate{x.span(), spare.span()};
-    make_smoother<T>(A, packed, options)->smooth(packed, share<T>(A, b).view(), iterate, from_zero);
+    LevelHints hints;
+    make_smoother<T>(A, packed, options, hints)
+        ->smooth(packed, share<T>(A, b).view(), iterate, from_zero ? Sweep::first : Sweep::after_correction);
 
     const Vector actual = gather(A, iterate.x);
     const Vector expected = naive_sweeps(whole, owners, options, b, from_zero ? Vector(b.size()) : start);

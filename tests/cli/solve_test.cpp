@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "cairn/cairn.hpp"
-#include "drivers/cairn/ledger_summary.hpp"
+#include "drivers/cli/ledger_summary.hpp"
 #include "tests/cli/program_fixture.hpp"
 
 namespace cairn {

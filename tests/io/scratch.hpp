@@ -9,7 +9,7 @@
 #include <sstream>
 #include <string>
 
-#include "amg/dist/comm.hpp"
+#include "linalg/dist/comm.hpp"
 
 namespace cairn {
 

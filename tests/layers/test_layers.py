@@ -10,16 +10,30 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 # Layers of the same height do not know each other.
 HEIGHT = {
-    "amg/core": 0,
-    "amg/sparse": 1,
-    "amg/dist": 2,
+    "linalg/exec": 0,
+    "linalg/sparse": 1,
+    "linalg/dist": 2,
     "coarsen": 3,
     "relax": 3,
     "interp": 4,
-    "amg/solver": 5,
-    "amg/api": 6,
-    "drivers": 7,
-    "tests": 8,
+    "amg/methods": 5,
+    "amg/solver": 6,
+    "amg/api": 7,
+    "amg/bindings": 8,
+    "drivers/common": 9,
+    "drivers/examples": 9,
+    "drivers/io": 10,
+    "drivers/peers": 10,
+    "drivers/problems": 10,
+    "drivers/bench": 11,
+    "drivers/cli": 11,
+    "drivers/compat": 12,
+    "drivers/model": 12,
+    "drivers/rehearse": 12,
+    "drivers/amg2006": 13,
+    "drivers/amg2023": 13,
+    "drivers/cairn": 13,
+    "tests": 14,
 }
 SUFFIXES = {".c", ".h", ".cpp", ".hpp", ".cu", ".cuh"}
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<](.+?)[">]', re.MULTILINE)
@@ -27,7 +41,7 @@ INCLUDE = re.compile(r'^\s*#\s*include\s*["<](.+?)[">]', re.MULTILINE)
 
 def includes(root: Path) -> list[tuple[Path, Path]]:
     """Every pair of a project file and a project file that it includes, relative to `root`."""
-    public = list(root.glob("amg/*/include"))
+    public = list(root.glob("*/*/include"))
     pairs = []
     for source in (path for layer in HEIGHT for path in (root / layer).rglob("*") if path.suffix in SUFFIXES):
         for name in INCLUDE.findall(source.read_text(encoding="utf-8")):
@@ -52,14 +66,19 @@ def violations(root: Path) -> list[str]:
 
 class Layers(unittest.TestCase):
     def test_no_layer_includes_from_a_later_one(self) -> None:
-        self.assertIn((Path("amg/dist/comm.hpp"), Path("amg/core/ledger.hpp")), includes(ROOT))
+        self.assertIn((Path("linalg/dist/comm.hpp"), Path("linalg/exec/ledger.hpp")), includes(ROOT))
         self.assertEqual(violations(ROOT), [])
+
+    def test_only_one_folder_knows_which_target_it_is_compiled_for(self) -> None:
+        sources = [path for layer in HEIGHT for path in (ROOT / layer).rglob("*") if path.suffix in SUFFIXES]
+        knowing = [path for path in sources if "__CUDA_ARCH__" in path.read_text(encoding="utf-8")]
+        self.assertEqual({path.parent.relative_to(ROOT) for path in knowing}, {Path("linalg/exec/cuda")})
 
     def test_wrong_includes_are_found_however_they_are_spelt(self) -> None:
         files = {
-            "amg/core/a.hpp": "#include <cairn/api.hpp>\n#include <vector>",
-            "amg/api/include/cairn/api.hpp": '#include "amg/core/a.hpp"',
-            "coarsen/c.hpp": '#include "amg/core/a.hpp"',
+            "linalg/exec/a.hpp": "#include <cairn/api.hpp>\n#include <vector>",
+            "amg/api/include/cairn/api.hpp": '#include "linalg/exec/a.hpp"',
+            "coarsen/c.hpp": '#include "linalg/exec/a.hpp"',
             "relax/r.cpp": '#  include "../coarsen/c.hpp"',
         }
         with tempfile.TemporaryDirectory() as folder:
@@ -70,8 +89,8 @@ class Layers(unittest.TestCase):
             self.assertEqual(
                 violations(root),
                 [
-                    "amg/api/include/cairn/api.hpp -> amg/core/a.hpp",
-                    "amg/core/a.hpp -> amg/api/include/cairn/api.hpp",
+                    "amg/api/include/cairn/api.hpp -> linalg/exec/a.hpp",
+                    "linalg/exec/a.hpp -> amg/api/include/cairn/api.hpp",
                     "relax/r.cpp -> coarsen/c.hpp",
                 ],
             )

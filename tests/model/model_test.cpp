@@ -132,9 +132,9 @@ TEST(Predictor, NamesTheLimitAtEachScale) {
 }
 
 TEST(Traffic, TheFinestHaloIsTheStencils) {
-  const auto halo = [](double entries_a_row, Extents owners) {
+  const auto halo = [](double entries_per_row, Extents owners) {
     const Extents points{10 * owners[0], 10 * owners[1], 10 * owners[2]};
-    const Outline levels{{.rows = 1, .entries = entries_a_row, .points = points, .owners = owners}};
+    const Outline levels{{.rows = 1, .entries = entries_per_row, .points = points, .owners = owners}};
     const HaloSize found = traffic_of(levels, make_config({}))[0].matrix;
     return std::pair(found.messages, found.points);
   };

@@ -1,4 +1,4 @@
-#include "amg/core/arena.hpp"
+#include "linalg/exec/arena.hpp"
 
 #include <gtest/gtest.h>
 

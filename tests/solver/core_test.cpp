@@ -4,10 +4,10 @@
 #include <random>
 #include <set>
 
-#include "amg/core/launch.hpp"
-#include "amg/core/primitives.hpp"
 #include "amg/solver/dense_inverse.hpp"
-#include "amg/sparse/lone_table.hpp"
+#include "linalg/exec/launch.hpp"
+#include "linalg/exec/primitives.hpp"
+#include "linalg/sparse/lone_table.hpp"
 #include "tests/solver/dense.hpp"
 
 namespace cairn::tests {

@@ -1,7 +1,7 @@
 // Dense matrices, whole on every rank, for naive references.
 #pragma once
 
-#include "amg/dist/prolongator.hpp"
+#include "linalg/dist/prolongator.hpp"
 #include "tests/support/backends.hpp"
 
 namespace cairn::tests {

@@ -1,5 +1,5 @@
 // R A P against dense products.
-#include "amg/dist/galerkin.hpp"
+#include "linalg/dist/galerkin.hpp"
 
 #include "coarsen/coarsen.hpp"
 #include "interp/interpolation.hpp"
@@ -18,7 +18,7 @@ class Galerkin : public OnEachBackend {
     cf.partition = Partition(A.comm(), cf.partition.count(), base);
     Prolongator P = interpolate(S, cf, {.method = Interpolation::extended_i, .fp64 = true}, false);
     const Dense whole_P = dense(P);
-    Transfer transfer = make_transfer(A.exec(), std::move(P), cf.partition.onto(ranks));
+    SlotTransfer transfer = with_transpose(A.exec(), std::move(P), cf.partition.onto(ranks));
     DistMatrix coarse = galerkin(A, row_norms(A.exec(), A.local()).view(), transfer, options);
     EXPECT_LT(distance(dense(coarse), product(transposed(whole_P), product(dense(A), whole_P))), 1e-13);
     EXPECT_EQ(dense(transfer.P), whole_P);
@@ -37,7 +37,7 @@ class Galerkin : public OnEachBackend {
     const DistMatrix B = distribute(after, owners);
     const Strength S = strong_couplings(A, {0.25, 1});
     const Splitting cf = coarsen(S, {}, false);
-    Transfer transfer = make_transfer(*exec, interpolate(S, cf, options, false), cf.partition.onto(2));
+    SlotTransfer transfer = with_transpose(*exec, interpolate(S, cf, options, false), cf.partition.onto(2));
     const auto coarse = [&](const DistMatrix& fine, const GalerkinOptions& how) {
       return dense(galerkin(fine, row_norms(*exec, fine.local()).view(), transfer, how));
     };
@@ -45,7 +45,7 @@ class Galerkin : public OnEachBackend {
     EXPECT_FALSE(transfer.recipe);
     EXPECT_NE(coarse(A, {.record = true}), expected);
     EXPECT_TRUE(transfer.recipe);
-    EXPECT_EQ(coarse(B, {.first_capacity = first_capacity}), expected);
+    EXPECT_EQ(coarse(B, {.product = {.first_capacity = first_capacity}}), expected);
   }
 
   // A hub that is weakly tied to all gives a coarse row of over 256 entries.
@@ -67,12 +67,13 @@ TEST_P(Galerkin, MatchesDenseProductsOnAnyPartitionAndOntoFewerRanks) {
 
 TEST_P(Galerkin, OverflowingTablesAndAnUndersizedResultGiveTheSameBits) {
   const DistMatrix A = distribute(rows, partitions(rows)[0]);
-  EXPECT_EQ(dense(expect_product(A, {.first_capacity = 1}, comm.size())),
+  EXPECT_EQ(dense(expect_product(A, {.product = {.first_capacity = 1}}, comm.size())),
             dense(expect_product(A, {}, comm.size())));
 }
 
-TEST_P(Galerkin, TheVendorsKernelsAgree) {
-  expect_product(distribute(rows, partitions(rows).back()), {.vendor = true}, comm.size());
+TEST_P(Galerkin, CusparseAgrees) {
+  expect_product(distribute(rows, partitions(rows).back()), {.product = {ProductKernels::cusparse}},
+                 comm.size());
 }
 
 TEST_P(Galerkin, ADenseRowGivesADenseCoarseRow) {

@@ -1,7 +1,7 @@
 // The solve's matrix formats and the polynomial smoothers against dense references.
 #include <cmath>
 
-#include "amg/dist/dist_spmv.hpp"
+#include "linalg/dist/dist_spmv.hpp"
 #include "relax/smoother.hpp"
 #include "tests/solver/dense.hpp"
 
@@ -33,12 +33,13 @@ class Operators : public OnEachBackend {
   Vector smoothed(const Rows& rows, const SmootherOptions& options, const Vector& b) const {
     const DistMatrix A = distribute(rows, partitions(rows).back());
     const DistOperator packed = pack(A, {Format::csr});
-    const auto smoother = make_smoother<double>(A, packed, options);
+    LevelHints hints;
+    const auto smoother = make_smoother<double>(A, packed, options, hints);
     const Buffer<double> rhs = scatter<double>(A, b);
     Buffer<double> x(*exec, packed.columns());
     Buffer<double> spare(*exec, packed.columns());
     Iterate<double> iterate{x.span(), spare.span()};
-    smoother->smooth(packed, rhs.view(), iterate, true);
+    smoother->smooth(packed, rhs.view(), iterate, Sweep::first);
     const double dot = comm.sum(smoother->smooth_and_dot(packed, rhs.view(), iterate).value()[0]);
     Vector result = gather(A, iterate.x);
     EXPECT_NEAR(dot, product({b}, result)[0], 1e-12 * std::abs(dot));
@@ -56,12 +57,12 @@ TEST_P(Operators, EveryFormatMultipliesToItsPrecision) {
     for (const Owners& owners : partitions(rows)) {
       const DistMatrix A = distribute(rows, owners);
       const auto error = [&](const Vector& y) { return distance({y}, {expected}); };
-      EXPECT_LT(error(times<double>(A, {Format::csr, false, 0x1p-20}, x)), 1e-14);
-      EXPECT_LT(error(times<double>(A, {Format::csr, true, 0x1p-20}, x)), 1e-14);
-      EXPECT_LT(error(times<float>(A, {Format::csr, false, 0x1p-20}, x)), 1e-6);
+      EXPECT_LT(error(times<double>(A, {Format::csr, 0x1p-20}, x)), 1e-14);
+      EXPECT_LT(error(times<double>(A, {Format::cusparse, 0x1p-20}, x)), 1e-14);
+      EXPECT_LT(error(times<float>(A, {Format::csr, 0x1p-20}, x)), 1e-6);
       for (const bool ragged : {false, true}) {
-        EXPECT_LT(error(times<float, true>(A, {Format::sliced, false, 0x1p-20, true, ragged}, x)), 2e-6);
-        EXPECT_LT(error(times<float>(A, {Format::sliced, false, 0x1p-20, false, ragged}, x)), 0x1p-7);
+        EXPECT_LT(error(times<float, true>(A, {Format::sliced, 0x1p-20, true, ragged}, x)), 2e-6);
+        EXPECT_LT(error(times<float>(A, {Format::sliced, 0x1p-20, false, ragged}, x)), 0x1p-7);
       }
     }
   }
@@ -91,8 +92,7 @@ TEST_P(Operators, RowsOfEveryLengthMultiplyExactly) {
     }
     const DistMatrix A = distribute(rows, partitions(rows)[0]);
     for (const bool ragged : {false, true})
-      EXPECT_EQ((times<float, true>(A, {Format::sliced, false, 1, true, ragged}, x)),
-                product(dense(rows), x));
+      EXPECT_EQ((times<float, true>(A, {Format::sliced, 1, true, ragged}, x)), product(dense(rows), x));
   }
 }
 
@@ -182,14 +182,16 @@ TEST_P(Operators, APackedMatrixGetsWeightsJustBelowThoseOfItsOriginal) {
     const DistOperator packed = pack(A, options);
     Buffer<T> x(*exec, packed.columns());
     Iterate<T> iterate{x.span()};
-    make_smoother<T>(A, packed, method)->smooth(packed, scatter<T>(A, Vector(120, 1)).view(), iterate, true);
+    LevelHints hints;
+    make_smoother<T>(A, packed, method, hints)
+        ->smooth(packed, scatter<T>(A, Vector(120, 1)).view(), iterate, Sweep::first);
     return gather(A, x.view());
   };
   for (const SmootherOptions& method :
        {SmootherOptions{}, {Smoothing::l1_jacobi, 1}, {Smoothing::jacobi, 1}}) {
-    const Vector exact = weights(0.0, {Format::csr, false, 4}, method);
+    const Vector exact = weights(0.0, {Format::csr, 4}, method);
     for (const Format format : {Format::csr, Format::sliced}) {
-      const Vector rounded = weights(0.0F, {format, false, 4, false, true}, method);
+      const Vector rounded = weights(0.0F, {format, 4, false, true}, method);
       for (const int i : below(120)) EXPECT_NEAR(rounded[i] / exact[i], 1 - 0x1p-8, 0x1p-8 + 1e-6);
     }
   }

@@ -64,7 +64,6 @@ TEST_P(Solves, OnlyTheHostLeavesOutTheMultipassSweepForLongRows) {
       return solve(band, "aggressive-levels=1 multipass-sweeps=" + sweeps).x;
     };
     EXPECT_NE(x("0"), x("1"));
-    EXPECT_EQ(x("auto-gpu"), x("1"));
     EXPECT_EQ(x("auto"), x(exec->on_host() && reach == 8 ? "0" : "1"));
   }
 }

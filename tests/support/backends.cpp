@@ -2,8 +2,8 @@
 
 #include <random>
 
-#include "amg/core/gpu.hpp"
-#include "amg/dist/assemble.hpp"
+#include "linalg/dist/assemble.hpp"
+#include "linalg/exec/gpu.hpp"
 
 namespace cairn::tests {
 

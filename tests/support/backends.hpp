@@ -5,7 +5,7 @@
 
 #include <map>
 
-#include "amg/dist/dist_matrix.hpp"
+#include "linalg/dist/dist_matrix.hpp"
 
 namespace cairn::tests {
 

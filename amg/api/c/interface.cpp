@@ -5,7 +5,7 @@
 
 #include "amg/api/c/option_text.hpp"
 #include "amg/api/c/status.hpp"
-#include "amg/dist/comm.hpp"
+#include "linalg/dist/comm.hpp"
 
 namespace cairn {
 namespace {

@@ -62,6 +62,17 @@ struct Matrix {
   bool borrow = false;
 };
 
+enum class Storage { by_rows, by_columns };
+
+// One rank's rows of a dense matrix with few columns. Every rank gives the same number of columns.
+struct DenseMatrix {
+  std::int64_t rows = 0;
+  int columns = 0;
+  const double* values = nullptr;
+  Storage storage = Storage::by_rows;
+  Memory memory = Memory::host;
+};
+
 enum class Guess { zero, given };
 
 // Every call but on_progress is collective, and an Error is thrown on all ranks. The solver can be
@@ -79,6 +90,14 @@ class Solver {
   void set(std::string_view name, std::string_view value);
   // Called on this rank with a short line at each level of setup and each iteration.
   void on_progress(std::function<void(std::string_view)> report);
+
+  // These three copy their argument, and hold from the next setup. One with no columns withdraws the last.
+  // The position of each node, in 2 or 3 columns, from which the solver makes the rigid-body modes.
+  void set_coordinates(const DenseMatrix& coordinates);
+  // Vectors that A maps to nearly zero, one per column, for the coarse levels to represent.
+  void set_near_null_space(const DenseMatrix& vectors);
+  // Vectors that A maps to zero, one per column. They are projected out of b and x.
+  void set_null_space(const DenseMatrix& vectors);
 
   // Builds the hierarchy from nothing.
   void setup(const Matrix& A);

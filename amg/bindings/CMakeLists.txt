@@ -1,0 +1,3 @@
+if(HYPRE_FOUND)
+  add_subdirectory(hypre)
+endif()

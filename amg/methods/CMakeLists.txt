@@ -1,0 +1,1 @@
+cairn_layer(cairn_methods USES cairn_interp cairn_relax)

@@ -1,0 +1,50 @@
+#include "amg/methods/classical.hpp"
+
+#include "amg/methods/slot_transfer.hpp"
+#include "coarsen/unknowns.hpp"
+
+namespace cairn {
+namespace {
+
+// Empty when coarsening stalls. S and the splitting are freed before the Galerkin product.
+std::optional<Prolongator> prolongator(const DistMatrix& A, const ClassicalSettings& settings) {
+  const Strength S = strong_couplings(A, settings.strength);
+  const Splitting cf = coarsen(S, settings.coarsening, settings.aggressive);
+  const Global kept = cf.partition.total();  // Global, so all ranks leave together.
+  if (kept == 0 || kept == A.partition().total()) return std::nullopt;
+  InterpolationOptions options = settings.interpolation;
+  if (1.0 * kept / A.partition().total() >= settings.sweep_below_share) options.multipass_sweeps = 0;
+  return interpolate(S, cf, options, settings.aggressive);
+}
+
+class Classical final : public Method {
+ public:
+  Classical(ClassicalPolicy policy, int block_size) : policy_(std::move(policy)), block_size_(block_size) {}
+
+  std::optional<Step> coarsen(const DistMatrix& A, const CoarseOwners& owners) override {
+    const bool blocks = block_size_ > 1;
+    if (blocks)
+      unknowns_ = sizes_.empty() ? interleaved_unknowns(A, block_size_) : clone(A.exec(), unknowns_);
+    sizes_.push_back({A.partition().total(), A.total_entries()});
+    std::optional<Prolongator> P = prolongator(blocks ? within_unknowns(A, unknowns_) : A, policy_(sizes_));
+    if (!P) return std::nullopt;
+    const Partition coarse = owners(P->columns.partition);
+    SlotTransfer transfer = with_transpose(A.exec(), std::move(*P), coarse);
+    if (blocks) unknowns_ = coarse_unknowns(unknowns_, transfer);
+    return Step{make_transfer(std::move(transfer))};
+  }
+
+ private:
+  ClassicalPolicy policy_;
+  int block_size_;
+  std::vector<LevelSize> sizes_;
+  Unknowns unknowns_;
+};
+
+}  // namespace
+
+std::unique_ptr<Method> make_classical(ClassicalPolicy policy, int block_size) {
+  return std::make_unique<Classical>(std::move(policy), block_size);
+}
+
+}  // namespace cairn

@@ -1,0 +1,32 @@
+// --problem and the arguments that size it.
+#pragma once
+
+#include "drivers/cli/command_line.hpp"
+#include "drivers/problems/problems.hpp"
+
+namespace cairn {
+
+class ProblemArguments {
+ public:
+  // This object must then stay where it is.
+  void add_to(Command& command);
+  // Whether any of the arguments was given.
+  bool given() const;
+  // Throws Error if they are incomplete or at odds.
+  ProblemSpec spec() const;
+  // For a command that may choose the problems itself: whether --problem was given, and if not, the grid.
+  bool named() const { return !name_.empty(); }
+  GridSpec grid_alone() const;
+
+ private:
+  std::string name_;
+  std::vector<std::int64_t> per_rank_;
+  std::vector<std::int64_t> global_;
+  std::vector<std::int64_t> ranks_;
+  std::vector<double> coefficients_;
+};
+
+// Such as "laplace, 64 x 64 x 128 points on 1 x 1 x 2 ranks".
+std::string describe(const ProblemSpec& spec, int ranks);
+
+}  // namespace cairn

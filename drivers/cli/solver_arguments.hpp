@@ -1,0 +1,25 @@
+// Every solver option as an argument, and --config.
+#pragma once
+
+#include <map>
+
+#include "cairn/cairn.hpp"
+#include "drivers/cli/command_line.hpp"
+
+namespace cairn {
+
+class SolverArguments {
+ public:
+  // This object must then stay where it is.
+  void add_to(Command& command);
+  const std::string& config_path() const { return config_; }
+  bool on_command_line(const std::string& name) const { return values_.at(name).has_value(); }
+  // `defaults` with keep-pool on, then the --config file, then the command line. Collective.
+  Options options(const Comm& world, Options defaults = {}) const;
+
+ private:
+  std::string config_;
+  std::map<std::string, std::optional<std::string>> values_;
+};
+
+}  // namespace cairn

@@ -1,0 +1,1 @@
+cairn_layer(cairn_dist USES cairn_sparse)

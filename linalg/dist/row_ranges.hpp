@@ -1,0 +1,12 @@
+// The extremes over the rows of a level's matrices, for reports. Both calls are collective.
+#pragma once
+
+#include "linalg/dist/dist_matrix.hpp"
+#include "linalg/sparse/slots.hpp"
+
+namespace cairn {
+
+RowRanges row_ranges(const DistMatrix& A);
+RowRanges row_ranges(const Exec& exec, const Comm& comm, const Slots& P);
+
+}  // namespace cairn

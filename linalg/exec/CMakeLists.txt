@@ -1,0 +1,5 @@
+cairn_layer(cairn_exec USES fmt::fmt OpenMP::OpenMP_CXX MPI::MPI_CXX)
+target_include_directories(cairn_exec PUBLIC ${PROJECT_SOURCE_DIR} include)
+if(CAIRN_CUDA)
+  target_link_libraries(cairn_exec PUBLIC CUDA::cudart CUDA::cusparse ${CMAKE_DL_LIBS})
+endif()

@@ -1,0 +1,189 @@
+#include "linalg/exec/cuda/exec.hpp"
+
+#include <fmt/format.h>
+#include <mpi.h>
+
+#include "cairn/error.hpp"
+
+namespace cairn {
+namespace {
+
+constexpr Offset most_fetched_bytes = 1024;
+
+// Running out of memory is the one CUDA error that a program can go on from.
+bool granted(cudaError_t status) {
+  if (status == cudaErrorMemoryAllocation) {
+    cudaGetLastError();
+    return false;
+  }
+  check(status, "allocation");
+  return true;
+}
+
+std::shared_ptr<void> allocate_outside_pool(Offset bytes, bool on_device) {
+  void* data = nullptr;
+  if (!granted(on_device ? cudaMalloc(&data, bytes) : cudaMallocHost(&data, bytes))) {
+    throw Error(Fault::out_of_memory, fmt::format("out of {} memory: {} more bytes are needed",
+                                                  on_device ? "device" : "pinned host", bytes));
+  }
+  return {data, on_device ? cudaFree : cudaFreeHost};
+}
+
+}  // namespace
+
+void device_fault(const char* what, const char* cause) {
+  fmt::print(stderr, "cairn: CUDA fault in {}: {}\n", what, cause);
+  MPI_Abort(MPI_COMM_WORLD, 3);
+  std::abort();
+}
+
+CudaExec::CudaExec(Ledger& ledger, cudaStream_t stream) : Exec(Backend::cuda, ledger), stream_(stream) {
+  constexpr Offset partial_bytes = Offset{most_reducing_blocks} * largest_sum_bytes;
+  partials_ = allocate_outside_pool(streamed_bytes + partial_bytes + sizeof(unsigned), true);
+  result_ = allocate_outside_pool(largest_sum_bytes + most_fetched_bytes, false);
+  std::byte* partials = static_cast<std::byte*>(partials_.get()) + streamed_bytes;
+  reduction_ = {partials_.get(), partials, reinterpret_cast<unsigned*>(partials + partial_bytes),
+                result_.get()};
+
+  int ordinal = 0;
+  check(cudaGetDevice(&ordinal), "start");
+  check(cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, ordinal), "start");
+  check(cudaDeviceGetAttribute(&shared_bytes_, cudaDevAttrMaxSharedMemoryPerBlockOptin, ordinal), "start");
+  // A blocking stream, so that it follows a caller's work in the default stream.
+  check(cudaStreamCreate(&own_stream_), "start");
+  if (stream_ == nullptr) stream_ = own_stream_;
+  check(cudaEventCreateWithFlags(&mark_, cudaEventDisableTiming), "start");
+  fill_bytes(reduction_.arrivals, 0, sizeof(unsigned));
+
+  cudaMemPoolProps properties{};
+  properties.allocType = cudaMemAllocationTypePinned;
+  properties.location = {cudaMemLocationTypeDevice, ordinal};
+  check(cudaMemPoolCreate(&pool_, &properties), "start");
+  std::uint64_t keep_all = UINT64_MAX;
+  check(cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &keep_all), "start");
+}
+
+CudaExec::~CudaExec() {
+  slab_.reset();
+  cudaStreamSynchronize(stream_);
+  cudaMemPoolDestroy(pool_);
+  cudaEventDestroy(mark_);
+  cudaStreamDestroy(own_stream_);
+}
+
+void CudaExec::finish() const { check(cudaStreamSynchronize(stream_), "a kernel"); }
+
+void CudaExec::mark() const { check(cudaEventRecord(mark_, stream_), "a kernel"); }
+
+void CudaExec::wait_for_mark() const {
+  ++ledger().current().waits;
+  check(cudaEventSynchronize(mark_), "a kernel");
+}
+
+std::byte* CudaExec::message_space(int slot, Offset bytes, bool on_device) const {
+  MessageSpace& space = messages_.at(slot + (on_device ? 2 : 0));
+  if (bytes > space.bytes) {
+    finish();
+    space = {allocate_outside_pool(2 * bytes, on_device), 2 * bytes};
+  }
+  return static_cast<std::byte*>(space.data.get());
+}
+
+// Captures in a stream of its own, because the caller's may be one that cannot be captured.
+Exec::Replay CudaExec::record(std::function<void()> launches) const {
+  cudaStream_t working = stream_;
+  check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "graph capture");
+  check(cudaStreamBeginCapture(stream_, cudaStreamCaptureModeThreadLocal), "graph capture");
+  Ledger::Launches booked;
+  ledger().record_into(&booked);
+  launches();
+  ledger().record_into(nullptr);
+  cudaGraph_t graph = nullptr;
+  check(cudaStreamEndCapture(stream_, &graph), "graph capture");
+  check(cudaStreamDestroy(stream_), "graph capture");
+  stream_ = working;
+
+  cudaGraphExec_t runnable = nullptr;
+  const bool fits = granted(cudaGraphInstantiateWithFlags(&runnable, graph, 0));
+  cudaGraphDestroy(graph);
+  if (!fits) throw Error(Fault::out_of_memory, "out of device memory for a CUDA graph");
+  return [this, booked, owner = std::shared_ptr<CUgraphExec_st>(runnable, cudaGraphExecDestroy)] {
+    ledger().book_replay(booked);
+    check(cudaGraphLaunch(owner.get(), stream_), "a graph");
+  };
+}
+
+// The pool maps its idle pages anew for most large requests, which takes up to a tenth of a setup.
+// Parts of one slab cost nothing. Being in pieces, a slab needs more room, so it is only for a card
+// that has plenty.
+void CudaExec::arrange_idle(bool kept) const {
+  if ((kept && !slab_too_small_) || (slab_ && slab_->in_use() > 0)) return;
+  drop_slab();
+  const Offset idle = idle_bytes();
+  const Offset bytes = idle + idle / 8;
+  if (!kept || idle == 0 || 3 * bytes > free_bytes()) return;
+  void* data = nullptr;
+  if (!granted(cudaMallocFromPoolAsync(&data, bytes, pool_, stream_))) return;
+  std::shared_ptr<void> block(data, [this](void* whole) { cudaFreeAsync(whole, stream_); });
+  slab_.emplace([block](Offset) mutable { return std::move(block); }, bytes - Arena::alignment);
+  slab_bytes_ = bytes;
+  slab_too_small_ = false;
+}
+
+void CudaExec::drop_slab() const {
+  slab_.reset();
+  slab_bytes_ = 0;
+  slab_too_small_ = true;
+}
+
+void CudaExec::trim() const {
+  if (slab_ && slab_->in_use() == 0) drop_slab();
+  finish();
+  check(cudaMemPoolTrimTo(pool_, 0), "freeing");
+}
+
+Offset CudaExec::idle_bytes() const {
+  std::uint64_t reserved = 0;
+  std::uint64_t used = 0;
+  check(cudaMemPoolGetAttribute(pool_, cudaMemPoolAttrReservedMemCurrent, &reserved), "a memory query");
+  check(cudaMemPoolGetAttribute(pool_, cudaMemPoolAttrUsedMemCurrent, &used), "a memory query");
+  return static_cast<Offset>(reserved - used) + (slab_ ? slab_bytes_ - slab_->in_use() : 0);
+}
+
+Offset CudaExec::free_bytes() const {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(cudaMemGetInfo(&free, &total), "a memory query");
+  return static_cast<Offset>(free) + idle_bytes();
+}
+
+void* CudaExec::try_allocate(Offset bytes) const {
+  void* data = slab_ ? slab_->allocate(bytes) : nullptr;
+  if (data != nullptr) return data;
+  slab_too_small_ = true;
+  if (slab_ && slab_->in_use() == 0) drop_slab();
+  return granted(cudaMallocFromPoolAsync(&data, bytes, pool_, stream_)) ? data : nullptr;
+}
+
+void CudaExec::give_back(void* data, Offset /*bytes*/) const noexcept {
+  if (!slab_ || !slab_->release(data)) cudaFreeAsync(data, stream_);
+}
+
+// A copy into pinned memory returns sooner.
+void CudaExec::fetch_bytes(void* to, const void* from, Offset bytes) const {
+  void* landing =
+      bytes <= most_fetched_bytes ? static_cast<std::byte*>(result_.get()) + largest_sum_bytes : to;
+  move_bytes(landing, from, bytes);
+  finish();
+  if (landing != to) std::memcpy(to, landing, bytes);
+}
+
+void CudaExec::move_bytes(void* to, const void* from, Offset bytes) const {
+  check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_), "a copy");
+}
+
+void CudaExec::fill_bytes(void* to, int byte, Offset bytes) const {
+  check(cudaMemsetAsync(to, byte, bytes, stream_), "a fill");
+}
+
+}  // namespace cairn

@@ -1,0 +1,85 @@
+// One GPU's stream and memory pool. Only sources that call CUDA include this.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <array>
+#include <optional>
+
+#include "linalg/exec/arena.hpp"
+#include "linalg/exec/exec.hpp"
+
+namespace cairn {
+
+// A CUDA fault leaves the device unusable, and other ranks waiting, so this prints it and aborts.
+[[noreturn]] void device_fault(const char* what, const char* cause);
+
+inline void check(cudaError_t status, const char* what) {
+  if (status != cudaSuccess) device_fault(what, cudaGetErrorString(status));
+}
+
+class CudaExec final : public Exec {
+ public:
+  static constexpr int most_reducing_blocks = 4096;
+  static constexpr int largest_sum_bytes = 128;
+  static constexpr Offset streamed_bytes = 2 << 20;
+
+  // Where the blocks of a reducing kernel meet. `result` is pinned host memory.
+  struct ReductionSpace {
+    void* streamed = nullptr;
+    void* partials = nullptr;
+    unsigned* arrivals = nullptr;
+    void* result = nullptr;
+  };
+
+  CudaExec(Ledger& ledger, cudaStream_t stream);
+  ~CudaExec() override;
+
+  cudaStream_t stream() const { return stream_; }
+  int multiprocessors() const { return multiprocessors_; }
+  int shared_bytes_per_block() const { return shared_bytes_; }
+  const ReductionSpace& reduction_space() const { return reduction_; }
+  // The cuSPARSE handle, which linalg/sparse makes on first use.
+  mutable std::shared_ptr<void> sparse_library;
+
+  void finish() const override;
+  std::byte* message_space(int slot, Offset bytes, bool on_device) const override;
+  void mark() const override;
+  void wait_for_mark() const override;
+  Replay record(std::function<void()> launches) const override;
+  void arrange_idle(bool kept) const override;
+  void trim() const override;
+  Offset free_bytes() const override;
+
+ private:
+  struct MessageSpace {
+    std::shared_ptr<void> data;
+    Offset bytes = 0;
+  };
+
+  Offset idle_bytes() const;
+  void drop_slab() const;
+  void* try_allocate(Offset bytes) const override;
+  void give_back(void* data, Offset bytes) const noexcept override;
+  void move_bytes(void* to, const void* from, Offset bytes) const override;
+  void fetch_bytes(void* to, const void* from, Offset bytes) const override;
+  void fill_bytes(void* to, int byte, Offset bytes) const override;
+
+  mutable cudaStream_t stream_;  // While recording, the stream that is captured.
+  cudaStream_t own_stream_ = nullptr;
+  cudaMemPool_t pool_ = nullptr;
+  cudaEvent_t mark_ = nullptr;
+  int multiprocessors_ = 0;
+  int shared_bytes_ = 0;
+  std::shared_ptr<void> partials_;
+  std::shared_ptr<void> result_;
+  ReductionSpace reduction_;
+  mutable std::array<MessageSpace, 4> messages_;
+  mutable std::optional<Arena> slab_;  // One block of the pool, which allocations try first.
+  mutable Offset slab_bytes_ = 0;
+  mutable bool slab_too_small_ = true;
+};
+
+inline const CudaExec& as_cuda(const Exec& exec) { return static_cast<const CudaExec&>(exec); }
+
+}  // namespace cairn

@@ -1,0 +1,65 @@
+// Passes over arrays that do very little with each element.
+#pragma once
+
+#include "linalg/exec/launch.hpp"
+
+namespace cairn {
+
+template <class Kernel>
+struct TwoElements {
+  Kernel kernel;
+  Offset half;
+  Offset count;
+
+  CAIRN_HD void operator()(Offset i) const {
+    const Offset j = i + half;
+    const auto first = kernel.load(i);
+    const auto second = kernel.load(j < count ? j : i);
+    kernel(i, first);
+    if (j < count) kernel(j, second);
+  }
+};
+
+// kernel(i, kernel.load(i)) for each i. One element a thread would keep too few loads in flight to use
+// a GPU's bandwidth, so each takes two.
+template <class Kernel>
+void for_each_element(const Exec& exec, const Work& work, const Kernel& kernel) {
+  const Offset half = ceil_div(work.count, 2);
+  const Offset aligned = smaller(ceil_div(half, 32) * 32, work.count);
+  for_each(exec, {aligned, work.bytes}, TwoElements<Kernel>{kernel, aligned, work.count});
+}
+
+template <class From, class To>
+struct Cast {
+  Span<const From> from;
+  Span<To> to;
+
+  CAIRN_HD From load(Offset i) const { return from[i]; }
+  CAIRN_HD void operator()(Offset i, From value) const { to[i] = static_cast<To>(value); }
+};
+
+template <class To, class From>
+Buffer<To> converted(const Exec& exec, const Buffer<From>& from) {
+  Buffer<To> to(exec, from.size());
+  for_each_element(exec, {from.size(), from.bytes() + to.bytes()}, Cast<From, To>{from.view(), to.span()});
+  return to;
+}
+
+template <class T>
+struct CountFrom {
+  T first;
+  Span<T> out;
+
+  CAIRN_HD T load(Offset i) const { return static_cast<T>(first + i); }
+  CAIRN_HD void operator()(Offset i, T value) const { out[i] = value; }
+};
+
+// first, first + 1, ...
+template <class T>
+Buffer<T> counting_from(const Exec& exec, T first, Offset count) {
+  Buffer<T> numbers(exec, count);
+  for_each_element(exec, {count, numbers.bytes()}, CountFrom<T>{first, numbers.span()});
+  return numbers;
+}
+
+}  // namespace cairn

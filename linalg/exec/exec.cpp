@@ -1,0 +1,82 @@
+#include "linalg/exec/exec.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cairn/error.hpp"
+
+namespace cairn {
+
+void* Exec::allocate(Offset bytes) const {
+  if (bytes == 0) return nullptr;
+  const MemoryUse& use = memory();
+  const bool injected = ledger_.allocations_until_failure >= 0 && ledger_.allocations_until_failure-- == 0;
+  const bool allowed = !injected && (use.limit == 0 || use.now + bytes <= use.limit);
+  void* data = allowed ? try_allocate(bytes) : nullptr;
+  if (data == nullptr) {
+    const Offset room = std::min(use.now + free_bytes(), use.limit > 0 ? use.limit : INT64_MAX);
+    throw Error(Fault::out_of_memory,
+                fmt::format("out of {} memory: at least {} bytes are needed and there are {}",
+                            on_host() ? "host" : "device", use.now + bytes, room));
+  }
+  count(bytes);
+  return data;
+}
+
+void Exec::release(void* data, Offset bytes) const noexcept {
+  if (data == nullptr) return;
+  give_back(data, bytes);
+  count(-bytes);
+}
+
+void Exec::count(Offset bytes) const noexcept {
+  MemoryUse& use = memory();
+  use.now += bytes;
+  use.peak = std::max(use.peak, use.now);
+}
+
+void Exec::queue_upload(void* to, const void* from, Offset bytes) const {
+  if (bytes == 0) return;
+  if (!on_host()) ledger_.current().bytes_to_device += bytes;
+  move_bytes(to, from, bytes);
+}
+
+void Exec::queue_download(void* to, const void* from, Offset bytes) const {
+  if (bytes == 0) return;
+  if (!on_host()) ledger_.current().bytes_to_host += bytes;
+  move_bytes(to, from, bytes);
+}
+
+void Exec::upload(void* to, const void* from, Offset bytes) const {
+  queue_upload(to, from, bytes);
+  if (bytes > 0) wait();
+}
+
+void Exec::download(void* to, const void* from, Offset bytes) const {
+  if (bytes == 0) return;
+  if (!on_host()) {
+    ledger_.current().bytes_to_host += bytes;
+    ++ledger_.current().waits;
+  }
+  fetch_bytes(to, from, bytes);
+}
+
+void Exec::copy(void* to, const void* from, Offset bytes) const {
+  if (bytes == 0) return;
+  ledger_.book_kernel(2 * bytes);
+  move_bytes(to, from, bytes);
+}
+
+void Exec::set_bytes(void* to, int byte, Offset bytes) const {
+  if (bytes == 0) return;
+  ledger_.book_kernel(bytes);
+  fill_bytes(to, byte, bytes);
+}
+
+void Exec::wait() const {
+  if (!on_host()) ++ledger_.current().waits;
+  finish();
+}
+
+}  // namespace cairn

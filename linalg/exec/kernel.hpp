@@ -1,0 +1,94 @@
+// What a kernel looks like to the launchers.
+//
+// A kernel is a named functor, called as (i), (team, i) or (team, i, scratch). One that has a member
+// type `Sum` reduces: it takes a `Sum&` last, and the launch returns the total. A Sum is built as its
+// own identity and has `merge`. Totals have the same bits from run to run.
+//
+// A GPU gives each team of a reducing kernel many rows. One that sums Totals and has a member type
+// `Streams` gets a team for each row instead, which costs more merges but keeps more loads in flight.
+// A static `most_registers` limits the registers of a kernel without scratch.
+#pragma once
+
+#include <functional>
+
+#include "linalg/exec/cuda/sizes.hpp"
+#include "linalg/exec/team.hpp"
+
+namespace cairn {
+
+// `bytes` is what the kernel must read and write, for the ledger.
+struct Work {
+  Offset count;
+  Offset bytes;
+  int lanes = 1;  // A team's size on a GPU: a power of two, above 32 only with scratch memory.
+  // A reducing launch on a GPU calls this before it waits for its total.
+  const std::function<void()>* meanwhile = nullptr;
+};
+
+// The power of two at or above `count`, within limits that are powers of two.
+inline int power_of_two(double count, int least = 1, int most = gpu_sizes::warp_lanes) {
+  while (least < most && least < count) least *= 2;
+  return least;
+}
+
+// The lanes per row with which this many rows keep a GPU busy.
+inline double lanes_to_fill(Offset rows) { return gpu_sizes::busy_threads / static_cast<double>(rows); }
+
+// Lanes for rows of a mean length: few while there are enough rows to fill a GPU, more below that.
+inline int lanes_for(Offset rows, Offset entries) {
+  const double length = static_cast<double>(entries) / static_cast<double>(larger<Offset>(rows, 1));
+  return power_of_two(larger(length / 8, smaller(length / 2, lanes_to_fill(rows + 1))));
+}
+
+struct NoSum {
+  CAIRN_HD void merge(const NoSum& /*other*/) {}
+};
+
+template <class T, int N>
+struct Totals {
+  T value[N] = {};
+  CAIRN_HD T& operator[](int k) { return value[k]; }
+  CAIRN_HD T operator[](int k) const { return value[k]; }
+  CAIRN_HD void merge(const Totals& other) {
+    CAIRN_UNROLL
+    for (int k = 0; k < N; ++k) value[k] += other.value[k];
+  }
+};
+
+// Of values that are not negative.
+template <class T>
+struct Maximum {
+  T value = 0;
+  CAIRN_HD void merge(const Maximum& other) { value = larger(value, other.value); }
+};
+
+template <class Kernel, class = void>
+struct SumType {
+  using type = NoSum;
+};
+template <class Kernel>
+struct SumType<Kernel, std::void_t<typename Kernel::Sum>> {
+  using type = typename Kernel::Sum;
+};
+template <class Kernel>
+using SumOf = typename SumType<Kernel>::type;
+
+template <class Kernel>
+inline constexpr bool reduces = !std::is_same_v<SumOf<Kernel>, NoSum>;
+
+template <class Kernel>
+concept Streaming = reduces<Kernel> && requires {
+  typename Kernel::Streams;
+};
+
+// Calls a kernel, with `sum` only if it takes one.
+template <class Kernel, class... Arguments>
+CAIRN_HD void call(const Kernel& kernel, SumOf<Kernel>& sum, const Arguments&... arguments) {
+  if constexpr (std::is_invocable_v<const Kernel&, const Arguments&..., SumOf<Kernel>&>) {
+    kernel(arguments..., sum);
+  } else {
+    kernel(arguments...);
+  }
+}
+
+}  // namespace cairn

@@ -1,0 +1,62 @@
+// Runs a kernel (see kernel.hpp) wherever an Exec says. A source that launches kernels includes this
+// file by name, which tells CMake to compile it with nvcc when there is one.
+#pragma once
+
+#include "linalg/exec/checking/launch.hpp"
+#include "linalg/exec/host/launch.hpp"
+
+#ifdef __CUDACC__
+#include "linalg/exec/cuda/launch.hpp"
+#elif CAIRN_CUDA
+#error "Include linalg/exec/launch.hpp in the source itself, and run CMake again"
+#endif
+
+namespace cairn {
+
+template <class Kernel>
+struct WithoutTeam {
+  using Sum = SumOf<Kernel>;
+  Kernel kernel;
+
+  template <class Team>
+  CAIRN_HD void operator()(const Team& /*team*/, Offset i, Sum& sum) const {
+    call(kernel, sum, i);
+  }
+};
+
+// kernel(team, i) for each row i. With `Lone`, teams have one lane everywhere.
+template <bool Lone = false, class Kernel>
+SumOf<Kernel> for_each_row(const Exec& exec, const Work& work, const Kernel& kernel) {
+  if (work.count == 0) return {};
+  exec.ledger().book_kernel(work.bytes);
+#ifdef __CUDACC__
+  if (exec.backend() == Backend::cuda) return cuda_launch::launch_rows<Lone>(as_cuda(exec), work, kernel);
+#endif
+  if (exec.on_host()) return host_launch::launch_rows(work, kernel);
+  return checking::launch_rows<Lone>(work.count, kernel);
+}
+
+// kernel(i) for each i.
+template <class Kernel>
+SumOf<Kernel> for_each(const Exec& exec, const Work& work, const Kernel& kernel) {
+  return for_each_row<true>(exec, {work.count, work.bytes}, WithoutTeam<Kernel>{kernel});
+}
+
+// kernel(team, i, scratch) for each row i. The scratch memory is the team's own, aligned to 8 bytes.
+// On a device it is not initialised, and is shared memory if it fits. On the host it is zero before a
+// thread's first row.
+template <class Kernel>
+void for_each_row(const Exec& exec, const Work& work, Offset scratch_bytes, const Kernel& kernel) {
+  if (work.count == 0) return;
+  exec.ledger().book_kernel(work.bytes);
+  scratch_bytes = (ceil_div(scratch_bytes, 8) | 1) * 8;  // An odd stride spreads teams over the banks.
+#ifdef __CUDACC__
+  if (exec.backend() == Backend::cuda) {
+    return cuda_launch::launch_with_scratch(as_cuda(exec), work, scratch_bytes, kernel);
+  }
+#endif
+  if (exec.on_host()) return host_launch::launch_with_scratch(exec, work, scratch_bytes, kernel);
+  checking::launch_with_scratch(work.count, scratch_bytes, kernel);
+}
+
+}  // namespace cairn

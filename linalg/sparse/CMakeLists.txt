@@ -1,0 +1,1 @@
+cairn_layer(cairn_sparse USES cairn_exec)

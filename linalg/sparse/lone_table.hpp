@@ -1,0 +1,84 @@
+// Table's counterpart for a CPU thread, which has much cache and pays most for branches that it cannot
+// predict. It is nearly empty, so a probe rarely goes on, and nothing branches on a new column.
+#pragma once
+
+#include <algorithm>
+
+#include "linalg/exec/exec.hpp"
+#include "linalg/sparse/table.hpp"
+
+namespace cairn {
+
+// Its memory must be all zeros, as a host's scratch memory is at first, and it leaves it so.
+class LoneTable {
+  using Word = std::uint64_t;  // Partial sums may wrap.
+  static constexpr int run_bits = 3;
+
+ public:
+  CAIRN_HD static Offset bytes_for(Index capacity) {
+    return (Offset{sizeof(Word) + sizeof(Index)} << size_bits(capacity)) +
+           ((capacity + 2) & ~1) * Offset{sizeof(Index)};
+  }
+
+  CAIRN_HD LoneTable(const LoneTeam& /*team*/, std::byte* scratch, Index capacity)
+      : bits_(size_bits(capacity)),
+        capacity_(capacity),
+        values_(reinterpret_cast<Word*>(scratch)),
+        keys_(reinterpret_cast<std::uint32_t*>(values_ + (Offset{1} << bits_))),
+        places_(keys_ + (Offset{1} << bits_)) {}
+  LoneTable(const LoneTable&) = delete;
+  LoneTable& operator=(const LoneTable&) = delete;
+  CAIRN_HD ~LoneTable() {
+    for (const Index entry : below(count_)) values_[places_[entry]] = keys_[places_[entry]] = 0;
+    memset(places_, 0, sizeof(Index) * (smaller(count_, capacity_) + 1));
+  }
+
+  // Columns that follow each other get places that do, and so share cache lines.
+  CAIRN_HD void add(const LoneTeam& /*team*/, Index column, std::int64_t value) {
+    if (overflowed()) return;
+    const std::uint32_t key = column + 1U;
+    const std::uint32_t mask = 0xFFFFFFFFU >> (32 - bits_);
+    std::uint32_t place = (spread(column >> run_bits) >> (32 - bits_)) ^ (column & ((1 << run_bits) - 1));
+    // A product is one test, where two conditions could become two branches.
+    while (std::uint64_t{keys_[place] ^ key} * keys_[place] != 0)
+      place = (place + (1 << run_bits) + 1) & mask;
+    places_[count_] = place;
+    count_ += keys_[place] == 0 ? 1 : 0;
+    keys_[place] = key;
+    values_[place] += static_cast<Word>(value);
+  }
+
+  CAIRN_HD Index count() const { return count_; }
+  CAIRN_HD bool overflowed() const { return count_ > capacity_; }
+  CAIRN_HD Index column(Index entry) const { return static_cast<Index>(keys_[places_[entry]] - 1); }
+  CAIRN_HD std::int64_t value(Index entry) const {
+    return static_cast<std::int64_t>(values_[places_[entry]]);
+  }
+
+  CAIRN_HD void sort(const LoneTeam& /*team*/) {
+    CAIRN_ON_HOST(std::sort(places_, places_ + count_, [&](auto a, auto b) { return keys_[a] < keys_[b]; });)
+  }
+
+ private:
+  CAIRN_HD static int size_bits(Index capacity) {
+    int bits = 4;
+    while (bits < 32 && (Offset{1} << bits) < Offset{8} * capacity) ++bits;
+    return bits;
+  }
+
+  int bits_;
+  Index capacity_;
+  Word* values_;
+  std::uint32_t* keys_;  // One more than the column; 0 where unused.
+  std::uint32_t* places_;
+  Index count_ = 0;
+};
+
+template <class Team>
+using TableOf = std::conditional_t<std::is_same_v<Team, LoneTeam>, LoneTable, Table>;
+
+inline Offset table_bytes(const Exec& exec, Index capacity) {
+  return exec.on_host() ? LoneTable::bytes_for(capacity) : Table::bytes_for(capacity);
+}
+
+}  // namespace cairn

@@ -1,0 +1,48 @@
+// One rank's matrix in the form in which the solve multiplies by it. The products are in spmv.hpp.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "linalg/sparse/cusparse.hpp"
+#include "linalg/sparse/slicing.hpp"
+
+namespace cairn {
+
+// cuSPARSE takes fp64 vectors only, and is CSR where there is no GPU.
+enum class Format { automatic, csr, sliced, cusparse };
+
+struct OperatorOptions {
+  Format format = Format::automatic;  // Sliced matrices take fp32 vectors only.
+  double scale = 1;                   // A power of two that multiplies the matrix.
+  bool with_tails = false;
+  bool avoid_padding = false;  // Saves a device's memory, and costs a little time.
+};
+
+// Rows are split in blocks of this many into those that need no ghost values and the rest.
+inline constexpr int block_rows = 32;
+
+struct Operator {
+  const Exec* exec = nullptr;
+  Shape shape{};
+  double scale = 1;
+  std::optional<Sliced> sliced;
+  std::shared_ptr<const Csr> csr;  // Without the scale. Null if the matrix is sliced.
+  ExternalSpmv external;           // Empty unless a library multiplies.
+  bool split = false;
+  Buffer<Index> inner_blocks;
+  Buffer<Index> border_blocks;
+
+  // Whether its products can go into a graph.
+  bool recordable() const { return !external; }
+};
+
+// Columns from `owned_columns` on are ghosts.
+Operator make_operator(const Exec& exec, std::shared_ptr<const Csr> A, Index owned_columns,
+                       const OperatorOptions& options);
+Operator make_operator(const Exec& exec, const SlotRows& P, const Shape& shape, Index owned_columns,
+                       const OperatorOptions& options);
+Operator make_operator(const Exec& exec, const TransposedRows& R, const Shape& shape,
+                       const OperatorOptions& options);
+
+}  // namespace cairn

@@ -1,0 +1,168 @@
+// Builds a CSR matrix whose rows are summed in hash tables.
+//
+// A source is called as (team, row, inner table, result table). It fills the second, with the first as
+// its own to use, and returns the value of one fixed-point step. Without `has_values` only the pattern
+// is kept.
+#pragma once
+
+#include <algorithm>
+
+#include "linalg/exec/launch.hpp"
+#include "linalg/exec/primitives.hpp"
+#include "linalg/sparse/csr.hpp"
+#include "linalg/sparse/lone_table.hpp"
+#include "linalg/sparse/overflow.hpp"
+
+namespace cairn {
+
+// Longer rows are sorted in their table, and shorter ones as they are put in order.
+inline constexpr Index longest_ranked = 256;
+
+// Entries of a row's intermediate table and of its result.
+struct Capacity {
+  Index inner;
+  Index result;
+
+  Offset bytes(const Exec& exec) const { return table_bytes(exec, inner) + table_bytes(exec, result); }
+};
+
+// Rows in the order in which they finish. `used` goes on counting when the arrays are full.
+struct Heap {
+  Span<Offset> used;
+  Span<Offset> start;
+  Span<Offset> length;
+  Span<Index> col;
+  Span<double> val;
+};
+
+// Builds rows into the heap or, when given `counts`, only measures a sample of them.
+template <class Source>
+struct BuildRow {
+  Source source;
+  Capacity capacity;
+  Attempt attempt;
+  Heap heap;
+  Span<Capacity> counts;
+  Index rows;
+
+  template <class Team>
+  CAIRN_HD void operator()(const Team& team, Offset i, std::byte* scratch) const {
+    const Index row = counts.empty() ? attempt.row(i) : static_cast<Index>(scramble(i) % rows);
+    TableOf<Team> inner(team, scratch, capacity.inner);
+    TableOf<Team> result(team, scratch + TableOf<Team>::bytes_for(capacity.inner), capacity.result);
+    const double step = source(team, row, inner, result);
+    team.sync();
+    if (!counts.empty()) {
+      if (team.leads())
+        counts[i] = {smaller(inner.count(), capacity.inner), smaller(result.count(), capacity.result)};
+      return;
+    }
+    if (inner.overflowed() || result.overflowed()) return attempt.fail(team, row);
+
+    const Index length = result.count();
+    Offset start = 0;
+    if (team.leads()) start = atomic_add(heap.used[0], length);
+    if (length > longest_ranked) result.sort(team);
+    start = team.max(start);
+    if (team.leads()) {
+      heap.start[row] = start;
+      heap.length[row] = length;
+    }
+    if (start + length > heap.col.size) return;
+    for (const Index e : team.share(below(length))) {
+      heap.col[start + e] = result.column(e);
+      if (Source::has_values) heap.val[start + e] = static_cast<double>(result.value(e)) * step;
+    }
+  }
+};
+
+struct PutInOrder {
+  Heap heap;
+  Span<const Offset> ptr;
+  Span<Index> col;
+  Span<double> val;
+
+  template <class Team>
+  CAIRN_HD void operator()(const Team& team, Index i) const {
+    const Offset first = ptr[i];
+    const auto length = static_cast<Index>(ptr[i + 1] - first);
+    const Span<const Index> columns = heap.col.from(heap.start[i]);
+    for (const Index e : team.share(below(length))) {
+      const Index column = columns[e];
+      Index rank = e;
+      if (length <= longest_ranked) {
+        rank = 0;
+        for (Index other = 0; other < length; ++other) rank += columns[other] < column ? 1 : 0;
+      }
+      col[first + rank] = column;
+      if (!val.empty()) val[first + rank] = heap.val[heap.start[i] + e];
+    }
+  }
+};
+
+struct Estimate {
+  Capacity capacity;
+  Offset entries;
+};
+
+// Tables that nearly every row fits, and room for the result, from a sample of the rows.
+template <class Source>
+Estimate estimate(const Exec& exec, const Source& source, Index rows, Capacity most) {
+  constexpr int samples = 96;
+  const Capacity roomy{smaller(most.inner, 4000), smaller(most.result, 1000)};
+  Buffer<Capacity> counts(exec, samples);
+  for_each_row(exec, {samples, 0, 256}, roomy.bytes(exec),
+               BuildRow<Source>{source, roomy, {}, {}, counts.span(), rows});
+  const std::vector<Capacity> sample = download(counts);
+  const auto ample = [&](Index Capacity::*table) {
+    std::vector<Index> sizes(samples);
+    for (const int n : below(samples)) sizes[n] = sample[n].*table;
+    std::sort(sizes.begin(), sizes.end());
+    return sizes[samples - 2] + sizes[samples - 2] / 4 + 4;
+  };
+  double mean = 0;
+  for (const Capacity& row : sample) mean += row.result / double{samples};
+  // Emptier tables need fewer probes. A GPU's shared memory leaves room for that only in the smaller.
+  return {{ample(&Capacity::inner), ample(&Capacity::result) * 3 / 2},
+          static_cast<Offset>(1.15 * mean * rows) + 100000};
+}
+
+// Each row is formed once. Only if the estimate of the result's size was too low is all done again.
+template <class Source>
+Csr build_rows(const Exec& exec, const Source& source, Index rows, Capacity most, Offset bytes_read,
+               Index first_capacity) {
+  Csr C{rows, most.result, {exec, Offset{rows} + 1}, {exec, 0}, {exec, 0}};
+  if (rows == 0) {
+    set_zero(exec, C.ptr.span());
+    return C;
+  }
+  most = {larger(most.inner, 1), larger(most.result, 1)};
+  auto [first, room] = first_capacity > 0 ? Estimate{{first_capacity, first_capacity}, first_capacity}
+                                          : estimate(exec, source, rows, most);
+  for (Buffer<Offset> start(exec, rows);;) {
+    Buffer<Offset> used = zeros<Offset>(exec, 1);
+    Buffer<Index> col(exec, room);
+    Buffer<double> val(exec, Source::has_values ? room : 0);
+    const Heap heap{used.span(), start.span(), C.ptr.span().from(1), col.span(), val.span()};
+    until_none_overflow(exec, rows, [&, first = first](const Attempt& attempt) {
+      const Capacity capacity{attempt.capacity(first.inner, most.inner),
+                              attempt.capacity(first.result, most.result)};
+      const int lanes = power_of_two(
+          larger((capacity.inner + capacity.result) / 8.0, lanes_to_fill(attempt.count)), 4, 256);
+      for_each_row(exec, {attempt.count, bytes_read * attempt.count / rows, lanes}, capacity.bytes(exec),
+                   BuildRow<Source>{source, capacity, attempt, heap, {}, rows});
+    });
+    const Offset entries = counts_to_offsets(exec, C.ptr.span());
+    if (entries > room) {
+      room = entries;
+      continue;
+    }
+    C.col = {exec, entries};
+    C.val = {exec, Source::has_values ? entries : 0};
+    for_each_row(exec, {rows, 36 * entries, power_of_two(0.3 * static_cast<double>(entries) / rows)},
+                 PutInOrder{heap, C.ptr.view(), C.col.span(), C.val.span()});
+    return C;
+  }
+}
+
+}  // namespace cairn

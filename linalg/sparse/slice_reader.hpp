@@ -1,0 +1,98 @@
+// One lane's share of a sliced product on a device.
+#pragma once
+
+#include "linalg/sparse/sliced.hpp"
+
+namespace cairn {
+
+template <bool WithTails, bool Ragged>
+class SliceReader {
+ public:
+  // The fewest with which a product does not spill.
+  static constexpr int registers = WithTails && Ragged ? 40 : 32;
+
+  // Asks for all of the slice at once, a 128-byte line a lane.
+  CAIRN_HD SliceReader(const SlicedView& A, const Slice& slice, int lane)
+      : A_(A), slice_(slice), lane_(lane) {
+    const Offset place = slice.place(0, 16 * lane);
+    if (lane >= 2 * slice.length() + (Ragged ? 1 : 0) || (Ragged && place >= A.words.size)) return;
+    prefetch(A.words.data + place);
+    if (WithTails && lane % 2 == 0) prefetch(A.tails.data + place);
+  }
+
+  // The sum of a_ij (x_j - own), without the slice's scale.
+  CAIRN_HD float product(Span<const float> x, float own) const {
+    float total = 0;
+    if (slice_.wide()) {
+      CAIRN_NO_UNROLL
+      for (int step = 0; step < slice_.length(); ++step) {
+        const auto [words, tails] = load(step);
+        total += with_tail(bits_as<float>(words.second), tails.first) * (x[words.first] - own);
+      }
+      return total;
+    }
+    const WordDecoder decoder(slice_);
+    if constexpr (Ragged) total = last_word(decoder, x, own);
+    int step = 0;
+    CAIRN_NO_UNROLL
+    for (; step + 4 <= slice_.length(); step += 4) total += narrow_steps<4>(decoder, step, x, own);
+    const int left = slice_.length() - step;
+    if (left == 3) total += narrow_steps<3>(decoder, step, x, own);
+    if (left == 2) total += narrow_steps<2>(decoder, step, x, own);
+    if (left == 1) total += narrow_steps<1>(decoder, step, x, own);
+    return total;
+  }
+
+ private:
+  struct Pair {
+    WordPair words;
+    TailPair tails;
+  };
+
+  // A lane that a ragged step leaves out gets zeros, which are padding. Ragged steps share cache lines.
+  CAIRN_HD Pair load(int step) const {
+    if constexpr (Ragged) {
+      const RaggedStep directory(A_.words[slice_.first() + 1 + step], lane_);
+      if (!directory.taken()) return {};
+      return {A_.words[directory.place()], WithTails ? A_.tails[directory.place()] : TailPair{}};
+    } else {
+      const Offset place = slice_.place(step, lane_);
+      return {read_once(A_.words[place]), WithTails ? read_once(A_.tails[place]) : TailPair{}};
+    }
+  }
+
+  CAIRN_HD static float term(const WordDecoder& decoder, std::uint32_t word, int tail, Span<const float> x,
+                             float own) {
+    return with_tail(decoder.value(word), tail) * (x[static_cast<std::uint32_t>(decoder.column(word))] - own);
+  }
+
+  CAIRN_HD float last_word(const WordDecoder& decoder, Span<const float> x, float own) const {
+    const RaggedStep directory(A_.words[slice_.first()], lane_);
+    if (!directory.taken()) return 0;
+    const WordPair words = A_.words[directory.shared_place()];
+    const TailPair tails = WithTails ? A_.tails[directory.shared_place()] : TailPair{};
+    const bool first = directory.first_of_pair();
+    return term(decoder, first ? words.first : words.second, first ? tails.first : tails.second, x, own);
+  }
+
+  // Loads the words of N steps before any x, so that they are all in flight together.
+  template <int N>
+  CAIRN_HD float narrow_steps(const WordDecoder& decoder, int step, Span<const float> x, float own) const {
+    Pair pairs[N];
+    CAIRN_UNROLL
+    for (int u = 0; u < N; ++u) pairs[u] = load(step + u);
+    float total = 0;
+    CAIRN_UNROLL
+    for (const auto& [words, tails] : pairs) {
+      total += term(decoder, words.first, tails.first, x, own);
+      total += term(decoder, words.second, tails.second, x, own);
+    }
+    return total;
+  }
+
+  const SlicedView& A_;
+  Slice slice_;
+  int lane_;
+};
+
+}  // namespace cairn

@@ -1,0 +1,309 @@
+#include "linalg/sparse/slicing.hpp"
+
+#include <bit>
+
+#include "linalg/exec/launch.hpp"
+#include "linalg/exec/primitives.hpp"
+
+namespace cairn {
+namespace {
+
+// An fp32 value rounded to 7 mantissa bits. What is too small to be normal becomes zero.
+struct Rounded {
+  std::uint32_t bits = 0;
+  std::int16_t tail = 0;
+
+  Rounded() = default;
+  CAIRN_HD explicit Rounded(double value) {
+    const auto full = bits_as<std::uint32_t>(static_cast<float>(value));
+    if ((full & 0x7F800000U) == 0) return;
+    bits = (full + 0x8000U) & 0xFFFF0000U;
+    tail = static_cast<std::int16_t>(full - bits);
+  }
+  CAIRN_HD int exponent() const { return static_cast<int>(bits >> 23) & 0xFF; }
+};
+
+CAIRN_HD std::uint32_t low_bits(int count) { return count == 0 ? 0 : 0xFFFFFFFFU >> (32 - count); }
+
+template <class Source>
+struct SliceRows {
+  Source source;
+  Index rows;
+  int lane_bits;
+  double scale;
+  int readers;  // Lanes that read one row together while it is packed.
+
+  CAIRN_HD int row_lanes() const { return 1 << lane_bits; }
+  CAIRN_HD int rows_per_slice() const { return slice_lanes >> lane_bits; }
+  CAIRN_HD Range<Offset> rows_of(Offset s) const {
+    return {s * rows_per_slice(), smaller<Offset>((s + 1) * rows_per_slice(), rows)};
+  }
+  // The lanes that hold a pair in a step that has `left` of a row's entries ahead of it.
+  CAIRN_HD int lanes_taking(Index left) const { return larger(0, smaller(left, row_lanes())); }
+  // The lanes of a row that have an odd number of its entries, as bits.
+  CAIRN_HD std::uint32_t odd_lanes(Index length) const {
+    const Index left = length & (2 * row_lanes() - 1);
+    return low_bits(lanes_taking(left)) ^ low_bits(lanes_taking(left - row_lanes()));
+  }
+};
+
+// Chooses each slice's form and finds its size, padded and ragged.
+template <class Source>
+struct PlanSlice {
+  SliceRows<Source> in;
+  Span<Slice> slices;
+  Span<Offset> padded_sizes;
+  Span<Offset> ragged_sizes;
+  Span<Index> lengths;  // Of the rows; empty unless the matrix may become ragged.
+
+  template <class Team>
+  CAIRN_HD void operator()(const Team& team, Index s) const {
+    Index longest = 0;
+    Index first_column = INT32_MAX;
+    Index last_column = 0;
+    double smallest = HUGE_VAL;
+    double largest = 0;
+    const int group = smaller(in.readers, team.size());
+    const int shift = lowest_set_bit(group);
+    const Range<Offset> rows = in.rows_of(s);
+    Offset entries_here = 0;
+    for (const Offset i :
+         Range<Offset>{rows.first + (team.lane() >> shift), rows.last, team.size() >> shift}) {
+      const auto row = in.source.row(static_cast<Index>(i));
+      if (!lengths.empty() && (team.lane() & (group - 1)) == 0) {
+        lengths[i] = row.length();
+        entries_here += row.length();
+      }
+      longest = larger(longest, row.length());
+      for (Index e = team.lane() & (group - 1); e < row.length(); e += loads_in_flight * group) {
+        RowEntry entries[loads_in_flight];
+        CAIRN_UNROLL
+        for (int u = 0; u < loads_in_flight; ++u) entries[u] = row[smaller(e + u * group, row.length() - 1)];
+        CAIRN_UNROLL
+        for (const RowEntry& entry : entries) {
+          first_column = smaller(first_column, entry.column);
+          last_column = larger(last_column, entry.column);
+          const double size = fabs(entry.value * in.scale);
+          smallest = smaller(smallest, size < 0x1p-127 ? HUGE_VAL : size);
+          largest = larger(largest, size);
+        }
+      }
+    }
+    longest = team.max(longest);
+    first_column = team.min(first_column);
+    last_column = team.max(last_column);
+    int lowest = larger(team.min(Rounded(smallest).exponent()), 1);
+    int highest = team.max(Rounded(largest).exponent());
+    if (!lengths.empty()) entries_here = team.sum(entries_here);
+    if (!team.leads()) return;
+
+    if (highest == 0) lowest = highest = 127;
+    int exponent_bits = 1;
+    while (highest - lowest + 1 >= (1 << exponent_bits)) ++exponent_bits;
+    const int scale_exponent = lowest - WordDecoder::lowest;
+    const bool narrow = exponent_bits <= 5 && scale_exponent < 255 &&
+                        Offset{last_column} - first_column < (1 << (24 - exponent_bits));
+    const Index length = ceil_div(longest, in.row_lanes() * (narrow ? 2 : 1));
+    padded_sizes[s] = Offset{length} * (slice_lanes / Slice::alignment);
+    ragged_sizes[s] =
+        ceil_div(length + 1 + (narrow ? ceil_div(entries_here, 2) : entries_here), Slice::alignment);
+    slices[s] = {0, static_cast<std::uint32_t>(length) * 8 + (narrow ? exponent_bits : 0),
+                 longest > 0 ? first_column : 0, narrow ? bits_as<float>(scale_exponent << 23) : 1.0F};
+  }
+};
+
+template <class Source>
+struct WriteDirectory {
+  SliceRows<Source> in;
+  Span<const Offset> starts;
+  Span<Slice> slices;
+  Span<const Index> lengths;
+  Span<WordPair> words;
+
+  // Step -1 is that of the last words.
+  CAIRN_HD std::uint32_t lanes_in(Index s, bool wide, int step) const {
+    const Range<Offset> rows = in.rows_of(s);
+    const Index skipped = wide ? step << in.lane_bits : (2 * step + 1) << in.lane_bits;
+    std::uint32_t lanes = 0;
+    for (const int r : below(static_cast<int>(rows.size()))) {
+      const Index length = lengths[rows.first + r];
+      lanes |= (step < 0 ? in.odd_lanes(length) : low_bits(in.lanes_taking(length - skipped)))
+               << (r << in.lane_bits);
+    }
+    return wide && step < 0 ? 0 : lanes;
+  }
+
+  // Also shortens the slice if its last step has only last words.
+  template <class Team>
+  CAIRN_HD void operator()(const Team& team, Index s) const {
+    const Slice slice = slices[s];
+    const Offset start = starts[s] * Slice::alignment;
+    auto before = static_cast<std::uint32_t>(start + slice.length());
+    for (int first = -1; first < slice.length(); first += team.size()) {
+      const int step = first + team.lane();
+      const std::uint32_t lanes = lanes_in(s, slice.wide(), step);
+      const int pairs = step < 0 ? (count_set_bits(lanes) + 1) / 2 : count_set_bits(lanes);
+      const std::uint32_t mine = before + team.sum_before(pairs);
+      before += team.sum(pairs);
+      if (step < slice.length()) words[start + 1 + step] = {lanes, mine};
+      if (step >= 0 && step + 1 == slice.length() && lanes == 0) slices[s].shape = slice.shape - 8;
+    }
+  }
+};
+
+// Padding is a zero at the base column.
+template <class Source>
+struct FillSlice {
+  enum { most_registers = 40 };
+  SliceRows<Source> in;
+  Span<const Offset> starts;
+  Span<Slice> slices;
+  Span<WordPair> words;
+  Span<TailPair> tails;
+  Span<float> row_sums;
+  Span<RowShape<float>> shapes;
+  bool ragged;
+
+  // Of a square matrix's row, with its diagonal.
+  struct Whole {
+    double sum = 0;
+    RowShape<float> shape;
+
+    CAIRN_HD void add(bool on_diagonal, double value) {
+      sum += value;
+      shape.add(on_diagonal, static_cast<float>(value));
+    }
+    CAIRN_HD void merge(const Whole& other) {
+      sum += other.sum;
+      shape.merge(other.shape);
+    }
+  };
+
+  CAIRN_HD static std::uint32_t encode(const Slice& slice, Index column, Rounded value) {
+    const auto distance = static_cast<std::uint32_t>(column - slice.base);
+    if (value.bits == 0) return distance;
+    const int lowest = (bits_as<int>(slice.scale) >> 23) + WordDecoder::lowest;
+    const std::uint32_t magnitude =
+        (value.bits & 0x7FFFFFFFU) - (static_cast<std::uint32_t>(lowest - 1) << 23);
+    return (value.bits & 0x80000000U) | (magnitude << (8 - slice.exponent_bits())) | distance;
+  }
+
+  CAIRN_HD void write_last_word(const RaggedStep& step, std::uint32_t word, std::int16_t tail) const {
+    const std::uint32_t place = step.shared_place();
+    (step.first_of_pair() ? words[place].first : words[place].second) = word;
+    if (!tails.empty()) (step.first_of_pair() ? tails[place].first : tails[place].second) = tail;
+  }
+
+  // Runs over whole slices, so also for some rows that do not exist.
+  template <class Team>
+  CAIRN_HD void operator()(const Team& team, Offset i) const {
+    const Offset s = (i << in.lane_bits) >> 5;
+    const int first_lane = static_cast<int>((i << in.lane_bits) & (slice_lanes - 1));
+    const Slice slice{static_cast<std::uint32_t>(starts[s]), slices[s].shape, slices[s].base,
+                      slices[s].scale};
+    if (first_lane == 0 && team.leads()) slices[s].start = slice.start;
+
+    const auto row = in.source.row(i < in.rows ? static_cast<Index>(i) : 0);
+    const Index length = i < in.rows ? row.length() : 0;
+    Whole whole;
+    const auto entry = [&](Index e) {
+      if constexpr (Source::square) {
+        const RowEntry stored = e < length ? row.stored(e) : RowEntry{no_column, 0};
+        whole.add(stored.column == row.i, stored.value * in.scale);
+        return e < length ? row.off_diagonal(stored) : RowEntry{slice.base, 0};
+      } else {
+        return e < length ? row[e] : RowEntry{slice.base, 0};
+      }
+    };
+    for (const Index pair : team.share(below((slice.length() + (ragged ? 1 : 0)) << in.lane_bits))) {
+      const int step = pair >> in.lane_bits;
+      const int lane = pair & (in.row_lanes() - 1);
+      const Index e = slice.wide() ? pair : 2 * pair - lane;
+      if (ragged && e >= length) continue;
+      const RowEntry a = entry(e);
+      const RowEntry b = entry(slice.wide() ? length : e + in.row_lanes());
+      const Rounded first(a.value * in.scale);
+      const Rounded second(b.value * in.scale);
+      const WordPair both = slice.wide()
+                                ? WordPair{static_cast<std::uint32_t>(a.column), first.bits}
+                                : WordPair{encode(slice, a.column, first), encode(slice, b.column, second)};
+      if (ragged && !slice.wide() && e + in.row_lanes() >= length) {
+        write_last_word(RaggedStep(words[slice.first()], first_lane + lane), both.first, first.tail);
+        continue;
+      }
+      const Offset place = ragged ? RaggedStep(words[slice.first() + 1 + step], first_lane + lane).place()
+                                  : slice.place(step, first_lane + lane);
+      words[place] = both;
+      if (!tails.empty()) tails[place] = {first.tail, second.tail};
+    }
+    if constexpr (Source::square) {
+      whole = team.merge(whole);
+      if (i >= in.rows || !team.leads()) return;
+      whole.add(row.last.column == row.i, row.last.value * in.scale);
+      row_sums[i] = static_cast<float>(whole.sum);
+      shapes[i] = whole.shape;
+    }
+  }
+};
+
+// Long rows, and few rows, get several lanes each.
+int lanes_per_row(const Exec& exec, const Shape& shape, bool square) {
+  if (exec.on_host()) return 1;
+  const double length = static_cast<double>(shape.entries) / shape.rows;
+  const double steps = square ? 40 : 24;
+  return power_of_two(larger(length / steps, smaller(length / 8, 4 * lanes_to_fill(shape.rows))));
+}
+
+}  // namespace
+
+template <class Source>
+std::optional<Sliced> to_sliced(const Exec& exec, const Source& source, const Shape& shape,
+                                const Packing& packing) {
+  if (shape.rows == 0) return std::nullopt;
+  const int lanes = lanes_per_row(exec, shape, Source::square);
+  const SliceRows<Source> in{source, shape.rows, std::countr_zero(static_cast<unsigned>(lanes)),
+                             packing.scale, lanes_for(shape.rows, shape.entries)};
+  Sliced A{shape.rows, in.lane_bits, {exec, ceil_div(Offset{shape.rows} * lanes, slice_lanes)}};
+  Buffer<Offset> starts(exec, A.slices.size() + 1);
+  const bool may_be_ragged = packing.may_be_ragged && !exec.on_host();
+  Buffer<Offset> ragged_starts(exec, starts.size());
+  Buffer<Index> lengths(exec, may_be_ragged ? shape.rows : 0);
+  SliceRows<Source> planning = in;
+  planning.readers = larger(in.readers, lanes);
+  const Offset bytes_read = 12 * shape.entries + 8 * Offset{shape.rows};
+  for_each_row(exec, {A.slices.size(), bytes_read, slice_lanes},
+               PlanSlice<Source>{planning, A.slices.span(), starts.span().from(1),
+                                 ragged_starts.span().from(1), lengths.span()});
+  Offset pairs = counts_to_offsets(exec, starts.span()) * Slice::alignment;
+  if (pairs > 2 * (shape.entries + shape.rows) && !packing.despite_padding) return std::nullopt;
+  if (pairs / Slice::alignment > UINT32_MAX) return std::nullopt;
+  if (may_be_ragged) {
+    const Offset fewer = counts_to_offsets(exec, ragged_starts.span()) * Slice::alignment;
+    A.ragged = fewer <= UINT32_MAX && static_cast<double>(fewer) < 0.85 * static_cast<double>(pairs);
+    if (A.ragged) {
+      pairs = fewer;
+      starts = std::move(ragged_starts);
+    }
+  }
+
+  A.words = {exec, pairs};
+  if (A.ragged) {
+    for_each_row(exec, {A.slices.size(), lengths.bytes(), Source::square ? 4 : 2},
+                 WriteDirectory<Source>{in, starts.view(), A.slices.span(), lengths.view(), A.words.span()});
+  }
+  lengths = {};
+  A.tails = {exec, packing.with_tails ? pairs : 0};
+  A.row_sums = {exec, Source::square ? shape.rows : 0};
+  A.shapes = {exec, A.row_sums.size()};
+  for_each_row(exec,
+               {A.slices.size() * in.rows_per_slice(),
+                bytes_read + A.bytes() + A.tails.bytes() + A.shapes.bytes(), in.readers},
+               FillSlice<Source>{in, starts.view(), A.slices.span(), A.words.span(), A.tails.span(),
+                                 A.row_sums.span(), A.shapes.span(), A.ragged});
+  return A;
+}
+template std::optional<Sliced> to_sliced(const Exec&, const OffDiagonalRows&, const Shape&, const Packing&);
+template std::optional<Sliced> to_sliced(const Exec&, const SlotRows&, const Shape&, const Packing&);
+template std::optional<Sliced> to_sliced(const Exec&, const TransposedRows&, const Shape&, const Packing&);
+
+}  // namespace cairn

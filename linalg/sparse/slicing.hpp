@@ -1,0 +1,23 @@
+// Packs the row sources into the sliced form.
+#pragma once
+
+#include <optional>
+
+#include "linalg/sparse/row_sources.hpp"
+#include "linalg/sparse/sliced.hpp"
+
+namespace cairn {
+
+struct Packing {
+  double scale = 1;  // A power of two that brings the values into fp32's range.
+  bool with_tails = false;
+  bool despite_padding = false;
+  bool may_be_ragged = false;
+};
+
+// Empty if the rows' lengths differ so much that most of the words would be padding.
+template <class Source>
+std::optional<Sliced> to_sliced(const Exec& exec, const Source& source, const Shape& shape,
+                                const Packing& packing);
+
+}  // namespace cairn

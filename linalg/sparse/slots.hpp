@@ -1,0 +1,99 @@
+// A matrix with a fixed number of slots in each row: the form in which P is built and multiplied.
+// Rows can be written in any order, and a row of four is one 32-byte load.
+#pragma once
+
+#include "linalg/sparse/csr.hpp"
+
+namespace cairn {
+
+inline constexpr Index no_column = -1;
+// No weight is larger in magnitude. The fixed-point sums of table.hpp rely on it.
+inline constexpr double largest_weight = 4;
+
+struct alignas(8) Slot {
+  Index column;  // no_column in unused slots, which come last.
+  float weight;
+};
+
+template <class SlotType, class Exact>
+struct SlotsSpan {
+  Span<SlotType> slots;
+  Span<Exact> exact;  // The weights in fp64; empty unless all of the hierarchy is.
+  int width_bits;
+
+  CAIRN_HD int width() const { return 1 << width_bits; }
+  CAIRN_HD Offset start(Index i) const { return Offset{i} << width_bits; }
+  CAIRN_HD double weight(Offset k) const { return exact.empty() ? slots[k].weight : exact[k]; }
+  CAIRN_HD void set(Offset k, Index column, double value) const {
+    slots[k] = {column, static_cast<float>(value)};
+    if (!exact.empty()) exact[k] = value;
+  }
+
+  // visit(slot, its position) for each entry of row i.
+  template <class Visit>
+  CAIRN_HD void for_slots(Index i, const Visit& visit) const {
+    struct alignas(16) Four {
+      Slot slot[4];
+    };
+    bool more = true;
+    for (Offset k = start(i); more && k < start(i + 1); k += 4) {
+      const Four four = *reinterpret_cast<const Four*>(&slots[k]);
+      CAIRN_UNROLL
+      for (int s = 0; s < 4; ++s) {
+        more = four.slot[s].column != no_column;
+        if (more) visit(four.slot[s], k + s);
+      }
+    }
+  }
+
+  // visit(column, weight) for each entry of row i.
+  template <class Visit>
+  CAIRN_HD void for_row(Index i, const Visit& visit) const {
+    for_slots(
+        i, [&](const Slot& slot, Offset k) { visit(slot.column, exact.empty() ? slot.weight : exact[k]); });
+  }
+};
+using SlotsView = SlotsSpan<const Slot, const double>;
+using SlotsWriter = SlotsSpan<Slot, double>;
+
+struct Slots {
+  Index rows = 0;  // Own rows. Copies of other ranks' rows may follow them.
+  int width_bits = 2;
+  Buffer<Slot> slots;
+  Buffer<double> exact;
+
+  // Every row is empty.
+  Slots(const Exec& exec, Index own_rows, Index all_rows, int most_entries, bool fp64);
+  Slots() = default;
+
+  int width() const { return 1 << width_bits; }
+  Offset bytes() const { return slots.bytes() + exact.bytes(); }
+  SlotsView view() const { return {slots.view(), exact.view(), width_bits}; }
+  SlotsWriter writer() { return {slots.span(), exact.span(), width_bits}; }
+};
+
+// The transpose of a Slots' own rows, as positions of slots. Each row's are ascending.
+struct Transpose {
+  Index rows = 0;
+  Offset entries = 0;
+  Buffer<Offset> ptr;
+  Buffer<std::uint32_t> slot;
+};
+
+struct TransposeView {
+  Span<const Offset> ptr;
+  Span<const std::uint32_t> slot;
+  SlotsView P;
+
+  TransposeView(const Transpose& R, const Slots& of) : ptr(R.ptr.view()), slot(R.slot.view()), P(of.view()) {}
+  CAIRN_HD Range<Offset> row(Index i) const { return {ptr[i], ptr[i + 1]}; }
+  CAIRN_HD Index column(Offset k) const { return static_cast<Index>(slot[k] >> P.width_bits); }
+  CAIRN_HD double weight(Offset k) const { return P.weight(slot[k]); }
+};
+
+Transpose transpose(const Exec& exec, const Slots& P, Index columns);
+
+// For each key below `groups`, the positions that hold it. Keys equal to `groups` are left out.
+Transpose group_positions(const Exec& exec, Buffer<Index> keys, Index groups);
+
+}  // namespace cairn

@@ -1,0 +1,107 @@
+#include "linalg/sparse/spgemm.hpp"
+
+#include "linalg/exec/launch.hpp"
+#include "linalg/sparse/convert.hpp"
+#include "linalg/sparse/cusparse.hpp"
+#include "linalg/sparse/product_terms.hpp"
+#include "linalg/sparse/row_builder.hpp"
+
+namespace cairn {
+namespace {
+
+struct TermMagnitude {
+  TransposeView R;
+  Span<const double> norms;
+  Span<double> magnitudes;
+
+  template <class Team>
+  CAIRN_HD void operator()(const Team& team, Index row) const {
+    const double magnitude = term_magnitude(team, R, norms, row);
+    if (team.leads()) magnitudes[row] = magnitude;
+  }
+};
+
+struct TripleRow {
+  static constexpr bool has_values = true;
+  LeftProduct RA;
+  Span<const double> magnitudes;
+
+  template <class Team>
+  CAIRN_HD double operator()(const Team& team, Index row, TableOf<Team>& inner, TableOf<Team>& result) const {
+    const double scale = product_scale(magnitudes[row]);
+    team.sync();
+    RA.add_row(team, row, scale, inner);
+    team.sync();
+
+    const SlotsView& P = RA.R.P;
+    const Range<Index> entries = team.share(below(inner.overflowed() ? 0 : inner.count()));
+    if constexpr (std::is_same_v<Team, LoneTeam>) {
+      for (const Index e : entries) prefetch(P.slots.data + P.start(inner.column(e)));
+    }
+    for (const Index e : entries) {
+      const auto value = static_cast<double>(inner.value(e));
+      P.for_row(inner.column(e), [&](Index column, double weight) {
+        result.add(team, column, static_cast<std::int64_t>(value * weight));
+      });
+    }
+    return inverse_of_power(scale);
+  }
+};
+
+struct SummedRow {
+  static constexpr bool has_values = true;
+  CsrView own;
+  CsrView extra;
+  Span<const Offset> source_ptr;
+  Span<const std::uint32_t> sources;
+  Span<const double> magnitudes;
+
+  template <class Team>
+  CAIRN_HD double operator()(const Team& team, Index row, TableOf<Team>& /*inner*/,
+                             TableOf<Team>& result) const {
+    const double scale = fixed_point_scale(largest_weight * magnitudes[row], 62);
+    const auto add = [&](const CsrView& from, Index i) {
+      for (const Offset k : team.share(from.row(i))) {
+        result.add(team, from.col[k], static_cast<std::int64_t>(from.val[k] * scale));
+      }
+    };
+    team.sync();
+    add(own, row);
+    for (const Offset k : Range<Offset>{source_ptr[row], source_ptr[row + 1]}) {
+      add(extra, static_cast<Index>(sources[k]));
+    }
+    return inverse_of_power(scale);
+  }
+};
+
+Buffer<double> term_magnitudes(const Exec& exec, const Transpose& R, Span<const double> norms,
+                               const Slots& P) {
+  Buffer<double> magnitudes(exec, R.rows);
+  for_each_row(exec, {R.rows, 4 * R.entries + P.bytes() + norms.bytes(), lanes_for(R.rows, 2 * R.entries)},
+               TermMagnitude{{R, P}, norms, magnitudes.span()});
+  return magnitudes;
+}
+
+}  // namespace
+
+Product triple_product(const Exec& exec, const Transpose& R, const Csr& A, Span<const double> norms,
+                       const Slots& P, Index columns, const ProductOptions& options) {
+  Buffer<double> magnitudes = term_magnitudes(exec, R, norms, P);
+  if (options.kernels == ProductKernels::cusparse && exec.backend() == Backend::cuda) {
+    const Csr restriction = to_csr(exec, TransposedRows{{R, P}}, R.rows, A.rows);
+    const Csr AP = cusparse_product(exec, A, to_csr(exec, SlotRows{P.view()}, A.columns, columns));
+    return {cusparse_product(exec, restriction, AP), std::move(magnitudes)};
+  }
+  const TripleRow source{{R, A, P}, magnitudes.view()};
+  const Offset bytes = A.bytes() + P.bytes() + 4 * R.entries;
+  return {build_rows(exec, source, R.rows, {A.columns, columns}, bytes, options.first_capacity),
+          std::move(magnitudes)};
+}
+
+Csr add_rows(const Exec& exec, Index rows, const Csr& own, const Csr& extra, const Transpose& sources,
+             Span<const double> magnitudes) {
+  const SummedRow source{own.view(), extra.view(), sources.ptr.view(), sources.slot.view(), magnitudes};
+  return build_rows(exec, source, rows, {1, own.columns}, own.bytes() + extra.bytes(), 0);
+}
+
+}  // namespace cairn
