@@ -2,52 +2,15 @@
 
 #include <array>
 
+#include "amg/api/intake.hpp"
 #include "amg/solver/engine.hpp"
 #include "cairn/cairn.hpp"
-#include "linalg/dist/assemble.hpp"
 
 namespace cairn {
 namespace {
 
 void require(bool condition, const char* complaint) {
   if (!condition) throw Error(Fault::bad_input, complaint);
-}
-
-template <class T>
-Buffer<T> take(const Exec& from, const void* data, Offset size, bool borrow, const Exec& to) {
-  const Span<const T> values{static_cast<const T*>(data), size};
-  if (borrow && &from == &to) return Buffer<T>::borrow(to, values);
-  Buffer<T> buffer(to, size);
-  copy(from, values, to, buffer.span());
-  return buffer;
-}
-
-IntegerBuffer take(const Exec& from, Integers integers, Offset size, bool borrow, const Exec& to) {
-  if (integers.bits == 32) return take<std::int32_t>(from, integers.data, size, borrow, to);
-  return take<std::int64_t>(from, integers.data, size, borrow, to);
-}
-
-Offset entries_of(const Exec& from, const Matrix& A) {
-  if (A.offsets.bits == 32) {
-    return download_one(from, Span<const std::int32_t>{static_cast<const std::int32_t*>(A.offsets.data)},
-                        A.rows);
-  }
-  return download_one(from, Span<const Offset>{static_cast<const Offset*>(A.offsets.data)}, A.rows);
-}
-
-RawRows take(const Exec& from, const Matrix& A, const Exec& to) {
-  require(A.rows >= 0 && A.rows < INT32_MAX, "a rank must have from 0 to 2^31 - 2 rows");
-  if (A.rows == 0) return {0, zeros<Offset>(to, 1), Buffer<Global>(to, 0), {to, 0}};
-  for (const Integers& integers : {A.offsets, A.columns}) {
-    require(integers.data != nullptr && A.values != nullptr, "an array of the matrix is null");
-    require(integers.bits == 32 || integers.bits == 64, "the matrix's integers must have 32 or 64 bits");
-  }
-  const Offset entries = entries_of(from, A);
-  require(entries >= 0 && entries < Offset{1} << 56, "the matrix's last offset is not a count of entries");
-  // Wide columns are only read once, to be narrowed.
-  return {static_cast<Index>(A.rows), take(from, A.offsets, A.rows + 1, A.borrow, to),
-          take(from, A.columns, entries, A.borrow || A.columns.bits == 64, to),
-          take<double>(from, A.values, entries, A.borrow, to)};
 }
 
 }  // namespace
@@ -81,6 +44,7 @@ struct Solver::State {
   Options options;
   Config config;
   Context context;
+  Intake intake;
   Engine engine;
   std::array<double, 2> seconds{};  // Of the last setup, and of copying its matrix.
 };
@@ -91,23 +55,13 @@ void Solver::State::setup(const Matrix& A, bool reuse) {
   ledger.time_with(config.timing ? [this] { context.exec(Place::device).finish(); }
                                  : std::function<void()>());
   const double start = context.now();
-  double copying = 0;
-  const auto source = [&](const Exec& exec) {
-    const double copy_start = context.now();
-    RawRows raw = [&] {
-      const auto phase = ledger.open(Phase::transfer);
-      const auto stage = ledger.open(Stage::copies);
-      return take(space(A.memory), A, exec);
-    }();
-    copying += context.now() - copy_start;
-    const auto phase = ledger.open(Phase::setup);
-    return assemble(exec, context.comm, std::move(raw));
-  };
+  intake.begin(reuse, reuse || config.reusable);
+  const auto source = [&](const Exec& exec) { return intake.take(context, space(A.memory), A, exec); };
   engine.setup(config, source, space(A.memory), reuse);
   if (!config.keep_pool) {
     for (const Place place : {Place::host, Place::device}) context.exec(place).trim();
   }
-  seconds = {context.now() - start - copying, copying};
+  seconds = {context.now() - start - intake.copy_seconds(), intake.copy_seconds()};
   context.comm.reduce(std::span<double>(seconds), MPI_MAX);
 }
 
@@ -119,7 +73,7 @@ void Solver::State::declare(DenseBlock& target, const DenseMatrix& given) {
     require(given.values != nullptr || size == 0, "a dense matrix's values are null");
     const Exec& exec = context.exec(Place::device);
     DenseBlock block{static_cast<Index>(given.rows), given.columns,
-                     take<double>(space(given.memory), given.values, size, false, exec)};
+                     copy_of<double>(space(given.memory), {given.values, size}, exec)};
     if (given.storage == Storage::by_columns) block = from_columns(exec, block);
     exec.finish();
     require(context.comm.max(Offset{given.columns}) == given.columns,

@@ -7,6 +7,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -49,6 +50,16 @@ struct Integers {
   int bits = 64;
 };
 
+// The entries of one rank's rows in other ranks' columns, as hypre and PETSc keep them. A block without
+// entries may leave everything unset.
+struct OffDiagonalBlock {
+  Integers offsets;  // rows + 1 of them, the first 0.
+  Integers columns;  // Positions in `global_columns`.
+  const double* values = nullptr;
+  std::int64_t width = 0;
+  Integers global_columns;  // `width` of them, in any order, and always in host memory.
+};
+
 // One rank's rows as CSR. Ranks own consecutive rows in rank order, and may own none. Columns are
 // global and count from 0; they may come in any order, and duplicates are summed.
 struct Matrix {
@@ -60,6 +71,11 @@ struct Matrix {
   // The arrays stay valid and unchanged until the next setup or update, or the solver's end, so the
   // solver may use them in place of a copy.
   bool borrow = false;
+  // With this, the arrays above are the diagonal block, whose columns count from this rank's first row.
+  std::optional<OffDiagonalBlock> off_diagonal = std::nullopt;
+  // For an update: only the values differ from those of the last matrix, so only they need be copied.
+  // Offsets and columns may then be null, if that matrix came with `reusable` on or in an update.
+  bool same_pattern = false;
 };
 
 enum class Storage { by_rows, by_columns };
