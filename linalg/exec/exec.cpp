@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "cairn/error.hpp"
 
@@ -49,8 +50,26 @@ void Exec::queue_download(void* to, const void* from, Offset bytes) const {
 }
 
 void Exec::upload(void* to, const void* from, Offset bytes) const {
-  queue_upload(to, from, bytes);
-  if (bytes > 0) wait();
+  if (bytes == 0) return;
+  if (!on_host()) ledger_.current().bytes_to_device += bytes;
+  send_bytes(to, from, bytes);
+  wait();
+}
+
+void Exec::upload_pieces(void* to, Offset bytes, const PieceWriter& write) const {
+  if (bytes == 0) return;
+  if (!on_host()) ledger_.current().bytes_to_device += bytes;
+  send_pieces(to, bytes, write);
+  wait();
+}
+
+void Exec::send_pieces(void* to, Offset bytes, const PieceWriter& write) const {
+  alignas(8) std::array<std::byte, 4096> piece{};
+  for (Offset first = 0; first < bytes; first += std::ssize(piece)) {
+    const Offset size = std::min<Offset>(piece.size(), bytes - first);
+    write(piece.data(), first, size);
+    move_bytes(static_cast<std::byte*>(to) + first, piece.data(), size);
+  }
 }
 
 void Exec::download(void* to, const void* from, Offset bytes) const {

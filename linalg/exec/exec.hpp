@@ -18,6 +18,9 @@ class Exec {
  public:
   // Recorded launches that can be run again.
   using Replay = std::function<void()>;
+  // Writes the `bytes` bytes of an upload from `first` on. Several threads may call it at once, with pieces
+  // that start at multiples of 8.
+  using PieceWriter = std::function<void(std::byte* piece, Offset first, Offset bytes)>;
 
   Exec(Backend backend, Ledger& ledger) : backend_(backend), ledger_(ledger) {}
   Exec(const Exec&) = delete;
@@ -37,6 +40,7 @@ class Exec {
 
   // The host's side of an upload or a download is free for use on return.
   void upload(void* to, const void* from, Offset bytes) const;
+  void upload_pieces(void* to, Offset bytes, const PieceWriter& write) const;
   void download(void* to, const void* from, Offset bytes) const;
   void copy(void* to, const void* from, Offset bytes) const;
   void set_bytes(void* to, int byte, Offset bytes) const;
@@ -68,6 +72,9 @@ class Exec {
   virtual void* try_allocate(Offset bytes) const = 0;
   virtual void give_back(void* data, Offset bytes) const noexcept = 0;
   virtual void move_bytes(void* to, const void* from, Offset bytes) const = 0;
+  // Copies from the host, whose side is free for use after the next wait.
+  virtual void send_bytes(void* to, const void* from, Offset bytes) const { move_bytes(to, from, bytes); }
+  virtual void send_pieces(void* to, Offset bytes, const PieceWriter& write) const;
   // A copy to the host, complete on return.
   virtual void fetch_bytes(void* to, const void* from, Offset bytes) const { move_bytes(to, from, bytes); }
   virtual void fill_bytes(void* to, int byte, Offset bytes) const = 0;

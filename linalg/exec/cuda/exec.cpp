@@ -169,8 +169,20 @@ void CudaExec::give_back(void* data, Offset /*bytes*/) const noexcept {
   if (!slab_ || !slab_->release(data)) cudaFreeAsync(data, stream_);
 }
 
+void CudaExec::send_bytes(void* to, const void* from, Offset bytes) const {
+  if (!Staging::pays(from, bytes)) return move_bytes(to, from, bytes);
+  send_pieces(to, bytes, [from](std::byte* piece, Offset first, Offset size) {
+    std::memcpy(piece, static_cast<const std::byte*>(from) + first, size);
+  });
+}
+
+void CudaExec::send_pieces(void* to, Offset bytes, const PieceWriter& write) const {
+  staging_.upload(stream_, to, bytes, write);
+}
+
 // A copy into pinned memory returns sooner.
 void CudaExec::fetch_bytes(void* to, const void* from, Offset bytes) const {
+  if (Staging::pays(to, bytes)) return staging_.download(stream_, to, from, bytes);
   void* landing =
       bytes <= most_fetched_bytes ? static_cast<std::byte*>(result_.get()) + largest_sum_bytes : to;
   move_bytes(landing, from, bytes);

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "linalg/exec/arena.hpp"
+#include "linalg/exec/cuda/staging.hpp"
 #include "linalg/exec/exec.hpp"
 
 namespace cairn {
@@ -62,6 +63,8 @@ class CudaExec final : public Exec {
   void* try_allocate(Offset bytes) const override;
   void give_back(void* data, Offset bytes) const noexcept override;
   void move_bytes(void* to, const void* from, Offset bytes) const override;
+  void send_bytes(void* to, const void* from, Offset bytes) const override;
+  void send_pieces(void* to, Offset bytes, const PieceWriter& write) const override;
   void fetch_bytes(void* to, const void* from, Offset bytes) const override;
   void fill_bytes(void* to, int byte, Offset bytes) const override;
 
@@ -75,6 +78,7 @@ class CudaExec final : public Exec {
   std::shared_ptr<void> result_;
   ReductionSpace reduction_;
   mutable std::array<MessageSpace, 4> messages_;
+  mutable Staging staging_;
   mutable std::optional<Arena> slab_;  // One block of the pool, which allocations try first.
   mutable Offset slab_bytes_ = 0;
   mutable bool slab_too_small_ = true;
