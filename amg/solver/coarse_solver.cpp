@@ -2,7 +2,6 @@
 
 #include <numeric>
 
-#include "amg/solver/dense_inverse.hpp"
 #include "linalg/exec/launch.hpp"
 
 namespace cairn {
@@ -64,10 +63,11 @@ CoarseSolver<T>::CoarseSolver(const DistMatrix& A, double scale)
       inverse_(A.exec(), std::ssize(matrix_)) {}
 
 template <class T>
-void CoarseSolver<T>::invert() {
+void CoarseSolver<T>::invert(double negligible) {
   if (inverse_.empty()) return;
-  gather_.exec().upload(inverse_.data(), dense_inverse(std::move(matrix_), gather_.size()).data(),
-                        inverse_.bytes());
+  DenseInverse inverse = dense_inverse(matrix_, gather_.size(), negligible);
+  gather_.exec().upload(inverse_.data(), inverse.values.data(), inverse_.bytes());
+  weak_modes_ = std::move(inverse.weak_modes);
 }
 
 template <class T>

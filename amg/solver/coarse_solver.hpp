@@ -1,6 +1,7 @@
 // The direct solve on the coarsest level: the owner of its first row applies a dense inverse.
 #pragma once
 
+#include "amg/solver/dense_inverse.hpp"
 #include "linalg/dist/dist_matrix.hpp"
 
 namespace cairn {
@@ -11,7 +12,10 @@ class CoarseSolver {
   // Collective. It solves with A times `scale`.
   CoarseSolver(const DistMatrix& A, double scale);
   // Must come before the first solve. It works on the host, while a device can go on with other work.
-  void invert();
+  // It may be called again, to keep other modes: see dense_inverse.
+  void invert(double negligible = unresolved_mode);
+  // Empty on all ranks but the one that solves.
+  const std::vector<double>& weak_modes() const { return weak_modes_; }
 
   // The length that x needs.
   Index length() const { return gather_.size(); }
@@ -22,7 +26,8 @@ class CoarseSolver {
   Halo gather_;  // On the solving rank, every other rank's rows are ghosts.
   Index rows_;
   Buffer<T> whole_b_;
-  std::vector<double> matrix_;  // Until it is inverted.
+  std::vector<double> matrix_;
+  std::vector<double> weak_modes_;
   Buffer<double> inverse_;
 };
 

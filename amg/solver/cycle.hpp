@@ -15,6 +15,8 @@ class Cycle {
 
   const DistOperator& matrix() const { return levels_.front().A; }
   const std::vector<LevelStatistics>& levels() const { return statistics_; }
+  // Null if the last level is only smoothed.
+  CoarseSolver<T>* direct() const { return levels_.back().direct.get(); }
 
   struct Result {
     Span<T> z;  // As long as matrix().columns(), and the caller's to use until the next cycle.

@@ -46,6 +46,12 @@ CAIRN_HD T atomic_add(T& target, std::type_identity_t<T> amount) {
 }
 
 template <class T>
+CAIRN_HD T atomic_max(T& target, std::type_identity_t<T> value) {
+  using Word = std::conditional_t<sizeof(T) == 8, long long, int>;
+  return static_cast<T>(atomicMax(reinterpret_cast<Word*>(&target), static_cast<Word>(value)));
+}
+
+template <class T>
 CAIRN_HD T add_in_team(T& target, T amount) {
   return atomic_add(target, amount);
 }

@@ -41,6 +41,16 @@ CAIRN_HD T atomic_add(T& target, std::type_identity_t<T> amount) {
   return __atomic_fetch_add(&target, amount, __ATOMIC_RELAXED);
 }
 
+// Returns the old value. For signed integers.
+template <class T>
+CAIRN_HD T atomic_max(T& target, std::type_identity_t<T> value) {
+  T old = __atomic_load_n(&target, __ATOMIC_RELAXED);
+  while (old < value &&
+         !__atomic_compare_exchange_n(&target, &old, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+  }
+  return old;
+}
+
 // These two are atomic only among a team's lanes, which on a CPU never run at once.
 template <class T>
 CAIRN_HD T add_in_team(T& target, T amount) {
