@@ -113,12 +113,14 @@ GlobalRows Halo::send(Toward toward, const GlobalRows& rows) const {
   send(toward, lengths.data(), arrived.ptr.data() + 1, sizeof(Offset));
   const Offset entries = counts_to_offsets(exec_, arrived.ptr.span());
   arrived.col = {exec_, entries};
-  arrived.val = {exec_, entries};
+  arrived.values_per_entry = rows.values_per_entry;
+  arrived.val = {exec_, entries * rows.values_per_entry};
 
   const Route out = by_entries(from, rows.ptr);
   const Route in = by_entries(to, arrived.ptr);
   Exchange(exec_, comm_, out, rows.col.data(), in, arrived.col.data(), sizeof(Global)).finish();
-  Exchange(exec_, comm_, out, rows.val.data(), in, arrived.val.data(), sizeof(double)).finish();
+  Exchange(exec_, comm_, out, rows.val.data(), in, arrived.val.data(), Offset{8} * rows.values_per_entry)
+      .finish();
   return arrived;
 }
 

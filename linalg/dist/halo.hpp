@@ -14,6 +14,7 @@ struct GlobalRows {
   Buffer<Offset> ptr;
   Buffer<Global> col;
   Buffer<double> val;
+  int values_per_entry = 1;
 };
 
 enum class Toward { ghosts, owners };

@@ -37,4 +37,12 @@ Partition Partition::onto(int ranks) const {
   return fewer;
 }
 
+Partition Partition::scaled(int times, int over) const {
+  std::vector<Global> starts = *starts_;
+  for (Global& start : starts) start = start * times / over;
+  Partition other = *this;
+  other.starts_ = std::make_shared<const std::vector<Global>>(std::move(starts));
+  return other;
+}
+
 }  // namespace cairn

@@ -23,6 +23,8 @@ class Partition {
   int owners() const;
   // The same rows on about `ranks` ranks: the first of each run of neighbouring owners takes theirs.
   Partition onto(int ranks) const;
+  // The partition of `times` rows for each `over` of these, as between nodes and their unknowns.
+  Partition scaled(int times, int over = 1) const;
 
   bool operator==(const Partition& other) const { return *starts_ == *other.starts_; }
 

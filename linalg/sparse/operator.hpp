@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 
+#include "linalg/sparse/block_operator.hpp"
 #include "linalg/sparse/cusparse.hpp"
 #include "linalg/sparse/slicing.hpp"
 
@@ -27,8 +28,9 @@ struct Operator {
   Shape shape{};
   double scale = 1;
   std::optional<Sliced> sliced;
-  std::shared_ptr<const Csr> csr;  // Without the scale. Null if the matrix is sliced.
-  ExternalSpmv external;           // Empty unless a library multiplies.
+  std::shared_ptr<const Csr> csr;               // Without the scale. Null if the matrix is sliced.
+  std::shared_ptr<const BlockOperator> blocks;  // Null unless it is stored by blocks. Has the scale.
+  ExternalSpmv external;                        // Empty unless a library multiplies.
   bool split = false;
   Buffer<Index> inner_blocks;
   Buffer<Index> border_blocks;

@@ -92,11 +92,11 @@ SumOf<Epilogue> multiply_slices(const Exec& exec, const Work& work, const Sliced
   return for_each_row<true>(exec, work, SlicedProduct<true, Reader, Epilogue>{A, list, x, epilogue});
 }
 
-template <class Epilogue>
+template <class T, class Epilogue>
 struct AfterProduct {
   using Sum = SumOf<Epilogue>;
-  Span<const double> products;
-  double scale;
+  Span<const T> products;
+  T scale;
   Epilogue epilogue;
 
   CAIRN_HD void operator()(Index i, Sum& sum) const {
@@ -120,41 +120,6 @@ SumOf<Epilogue> multiply_slices_on_host(const SlicedView& A, const RowSelection&
   });
 }
 
-// Calls the epilogue with (A x)_i for each row of one part. `WithTails` asks for full fp32 values.
-template <bool WithTails = false, class T, class Epilogue>
-SumOf<Epilogue> multiply(const Operator& A, Part part, Span<const T> x, const Epilogue& epilogue,
-                         const std::function<void()>* meanwhile = nullptr) {
-  const Exec& exec = *A.exec;
-  const Span<const Index> blocks = part == Part::inner ? A.inner_blocks.view() : A.border_blocks.view();
-  const Offset count = A.split || part == Part::inner ? blocks.size * block_rows : A.shape.rows;
-  if (count == 0) return {};
-  const RowSelection list{A.shape.rows, blocks};
-  const auto bytes = [&](Offset of_matrix) {
-    const auto whole = static_cast<double>(of_matrix + Offset{A.shape.columns} * Offset{sizeof(T)});
-    return static_cast<Offset>(whole / A.shape.rows * static_cast<double>(count)) + Epilogue::bytes * count;
-  };
-
-  if constexpr (std::is_same_v<T, double>) {
-    if (A.external) {
-      return for_each(exec, {count, (8 + Epilogue::bytes) * count},
-                      AfterProduct<Epilogue>{A.external(x), A.scale, epilogue});
-    }
-  } else if (A.sliced) {
-    const Sliced& S = *A.sliced;
-    const Work work{count, bytes(S.bytes() + (WithTails ? S.tails.bytes() : 0)), 1 << S.lane_bits, meanwhile};
-    if (exec.on_host()) {
-      exec.ledger().book_kernel(work.bytes);
-      return multiply_slices_on_host(S.view(), list, ceil_div(count, slice_lanes), WithTails, x.data,
-                                     epilogue);
-    }
-    return S.ragged ? multiply_slices<SliceReader<WithTails, true>>(exec, work, S.view(), list, x, epilogue)
-                    : multiply_slices<SliceReader<WithTails, false>>(exec, work, S.view(), list, x, epilogue);
-  }
-  return for_each_row(exec,
-                      {count, bytes(A.csr->bytes()), lanes_for(A.shape.rows, A.shape.entries), meanwhile},
-                      CsrProduct<T, Epilogue>{A.csr->view(), A.scale, list, x, epilogue});
-}
-
 template <class T>
 struct Store {
   static constexpr Offset bytes = sizeof(T);
@@ -175,5 +140,55 @@ struct AddProduct {
   CAIRN_HD T load(Index i) const { return in[i]; }
   CAIRN_HD void operator()(Index i, T loaded, T product) const { out[i] = loaded + sign * product; }
 };
+
+template <class T, class Epilogue>
+SumOf<Epilogue> multiply_blocks(const Operator& A, Span<const T> x, const Epilogue& epilogue) {
+  if constexpr (std::is_same_v<Epilogue, Store<T>>) {
+    A.blocks->multiply(x, Span<const T>(), T{1}, epilogue.y);
+    return {};
+  } else if constexpr (std::is_same_v<Epilogue, AddProduct<T>>) {
+    A.blocks->multiply(x, epilogue.in, epilogue.sign, epilogue.out);
+    return {};
+  } else {
+    return for_each(*A.exec, {A.shape.rows, (8 + Epilogue::bytes) * A.shape.rows},
+                    AfterProduct<T, Epilogue>{A.blocks->product(x), 1, epilogue});
+  }
+}
+
+// Calls the epilogue with (A x)_i for each row of one part. `WithTails` asks for full fp32 values.
+template <bool WithTails = false, class T, class Epilogue>
+SumOf<Epilogue> multiply(const Operator& A, Part part, Span<const T> x, const Epilogue& epilogue,
+                         const std::function<void()>* meanwhile = nullptr) {
+  const Exec& exec = *A.exec;
+  const Span<const Index> blocks = part == Part::inner ? A.inner_blocks.view() : A.border_blocks.view();
+  const Offset count = A.split || part == Part::inner ? blocks.size * block_rows : A.shape.rows;
+  if (count == 0) return {};
+  if (A.blocks) return multiply_blocks(A, x, epilogue);
+  const RowSelection list{A.shape.rows, blocks};
+  const auto bytes = [&](Offset of_matrix) {
+    const auto whole = static_cast<double>(of_matrix + Offset{A.shape.columns} * Offset{sizeof(T)});
+    return static_cast<Offset>(whole / A.shape.rows * static_cast<double>(count)) + Epilogue::bytes * count;
+  };
+
+  if constexpr (std::is_same_v<T, double>) {
+    if (A.external) {
+      return for_each(exec, {count, (8 + Epilogue::bytes) * count},
+                      AfterProduct<T, Epilogue>{A.external(x), A.scale, epilogue});
+    }
+  } else if (A.sliced) {
+    const Sliced& S = *A.sliced;
+    const Work work{count, bytes(S.bytes() + (WithTails ? S.tails.bytes() : 0)), 1 << S.lane_bits, meanwhile};
+    if (exec.on_host()) {
+      exec.ledger().book_kernel(work.bytes);
+      return multiply_slices_on_host(S.view(), list, ceil_div(count, slice_lanes), WithTails, x.data,
+                                     epilogue);
+    }
+    return S.ragged ? multiply_slices<SliceReader<WithTails, true>>(exec, work, S.view(), list, x, epilogue)
+                    : multiply_slices<SliceReader<WithTails, false>>(exec, work, S.view(), list, x, epilogue);
+  }
+  return for_each_row(exec,
+                      {count, bytes(A.csr->bytes()), lanes_for(A.shape.rows, A.shape.entries), meanwhile},
+                      CsrProduct<T, Epilogue>{A.csr->view(), A.scale, list, x, epilogue});
+}
 
 }  // namespace cairn
