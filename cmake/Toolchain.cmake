@@ -45,7 +45,11 @@ if(CAIRN_SANITIZE)
 endif()
 
 set(MPI_CXX_SKIP_MPICXX ON)
-find_package(MPI REQUIRED COMPONENTS C CXX)
+if(SKBUILD)
+  include(${PROJECT_SOURCE_DIR}/amg/bindings/python/one_process/OptionalMPI.cmake)  # pip builds with or without MPI.
+else()
+  find_package(MPI REQUIRED COMPONENTS C CXX)
+endif()
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(fmt REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)

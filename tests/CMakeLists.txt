@@ -4,7 +4,8 @@ find_package(GTest REQUIRED)
 set(CAIRN_TEST_ENVIRONMENT
   OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
   PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_mpi_yield_when_idle=1
-  OMPI_MCA_hwloc_base_binding_policy=none OMP_NUM_THREADS=1 ASAN_OPTIONS=detect_leaks=0)
+  OMPI_MCA_hwloc_base_binding_policy=none PRTE_MCA_hwloc_default_binding_policy=none
+  OMP_NUM_THREADS=1 ASAN_OPTIONS=detect_leaks=0)
 set(CAIRN_SHARED_DIR ${PROJECT_SOURCE_DIR}/../shared CACHE PATH "Outside test files; their tests skip without it")
 
 add_library(cairn_test_main STATIC support/backends.cpp support/main.cpp)
@@ -21,7 +22,7 @@ function(cairn_mpi_test name program)
     add_test(NAME ${name}.${ranks} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks}
       $<TARGET_FILE:${program}> --gtest_filter=${arg_FILTER})
     set_tests_properties(${name}.${ranks} PROPERTIES LABELS "${arg_LABELS}" SKIP_RETURN_CODE 77 TIMEOUT 900
-      ENVIRONMENT "${CAIRN_TEST_ENVIRONMENT};CAIRN_SHARED_DIR=${CAIRN_SHARED_DIR}")
+      PROCESSORS ${ranks} ENVIRONMENT "${CAIRN_TEST_ENVIRONMENT};CAIRN_SHARED_DIR=${CAIRN_SHARED_DIR}")
   endforeach()
 endfunction()
 

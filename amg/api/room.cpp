@@ -1,8 +1,9 @@
 // The check, made before anything is allocated, that a problem can fit.
 #include <fmt/format.h>
 
-#include "amg/solver/context.hpp"
+#include "amg/solver/gpu_choice.hpp"
 #include "cairn/cairn.hpp"
+#include "linalg/exec/gpu.hpp"
 
 namespace cairn {
 namespace {
@@ -23,7 +24,7 @@ void require_room(MPI_Comm ranks, const Options& options, double rows, double en
     // Bytes of A with 64-bit indices, b and x, and of the leanest hierarchies seen, with their vectors.
     const double given = 24 * rows + 16 * entries;
     const double solver = 100 * rows + 18 * entries;
-    const int gpu = choose_gpu(comm, config.device);
+    const int gpu = assign_gpu(comm, config.device).ordinal;
     const Node node = node_of(comm);
     double on_device = 0;
     if (gpu >= 0) {

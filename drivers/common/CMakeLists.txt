@@ -1,2 +1,3 @@
-add_library(cairn_common STATIC output_file.cpp program.cpp progress.cpp room.cpp threads.cpp)
+cairn_sources(sources)
+add_library(cairn_common STATIC ${sources})
 target_link_libraries(cairn_common PUBLIC cairn_internal)

@@ -28,7 +28,7 @@ using Program = std::function<int(const Comm& world, const std::vector<std::stri
 int run_guarded(const Comm& world, std::string_view name, const std::vector<std::string>& arguments,
                 const Program& program);
 
-// The whole of main: starts MPI, chooses the thread count, calls run_guarded and ends MPI.
+// The whole of main: starts MPI, chooses the GPU and the thread count, calls run_guarded and ends MPI.
 int run_program(int argc, char** argv, std::string_view name, const Program& program);
 
 }  // namespace cairn

@@ -1,6 +1,6 @@
 #include "drivers/common/room.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "linalg/exec/exec.hpp"
 

@@ -139,11 +139,6 @@ class HypreContender : public Contender {
   bool interrupted_ = false;
 };
 
-const char* obstacle(const Venue& venue) {
-  if (!venue.on_gpu() || hypre_has_cuda()) return "";
-  return "it is built without CUDA; use --device cpu, or configure with a CUDA build as HYPRE_ROOT";
-}
-
 std::unique_ptr<Contender> load(const ResidentSystem& system) {
   return load_hypre(system, good_settings(system.venue().on_gpu()));
 }
@@ -154,6 +149,6 @@ std::unique_ptr<Contender> load_hypre(const ResidentSystem& system, std::vector<
   return std::make_unique<HypreContender>(system, std::move(settings));
 }
 
-Peer hypre_peer() { return {"hypre", HYPRE_RELEASE_VERSION, obstacle, load}; }
+Peer hypre_peer() { return {"hypre", HYPRE_RELEASE_VERSION, hypre_obstacle, load}; }
 
 }  // namespace cairn

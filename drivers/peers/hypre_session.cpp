@@ -16,6 +16,19 @@
 namespace cairn {
 namespace {
 
+// With unified memory, hypre takes its arrays from cudaMallocManaged or from a pool that it was built with,
+// and never from its allocation hooks. An arena would then only take the card's memory from it.
+#if defined(HYPRE_USING_UNIFIED_MEMORY)
+constexpr bool takes_arena = false;
+#else
+constexpr bool takes_arena = true;
+#endif
+#if defined(HYPRE_USING_UMPIRE_UM) || defined(HYPRE_USING_DEVICE_POOL)
+constexpr bool pools_unified_memory = true;
+#else
+constexpr bool pools_unified_memory = false;
+#endif
+
 // hypre's allocation hooks take no argument of ours.
 std::optional<Arena> arena;
 
@@ -37,11 +50,14 @@ void allocate(void** data, std::size_t bytes) {
 }
 
 void start_on_gpu(const Venue& venue, const LocalRows& A) {
-  arena.emplace(device_chunk, venue.pool_bytes(A));
-  hypre_SetUserDeviceMalloc(venue.world().size() == 1 ? allocate<true> : allocate<false>);
-  hypre_SetUserDeviceMfree([](void* data) { arena->release(data); });
+  if (takes_arena) {
+    arena.emplace(device_chunk, venue.pool_bytes(A));
+    hypre_SetUserDeviceMalloc(venue.world().size() == 1 ? allocate<true> : allocate<false>);
+    hypre_SetUserDeviceMfree([](void* data) { arena->release(data); });
+  }
 #if HYPRE_RELEASE_NUMBER >= 23100
   HYPRE_DeviceInitialize();
+  HYPRE_SetGpuAwareMPI(venue.gpu_aware_mpi() ? 1 : 0);
 #endif
   HYPRE_SetSpGemmUseVendor(0);
 }
@@ -65,6 +81,31 @@ void wait_for_gpu() {}
 
 bool hypre_has_cuda() { return CAIRN_HYPRE_CUDA != 0; }
 
+const char* hypre_obstacle(const Venue& venue) {
+  if (!venue.on_gpu()) return "";
+  if (!hypre_has_cuda()) {
+    return "it is built without CUDA; use --device cpu, or configure with a CUDA build as HYPRE_ROOT";
+  }
+  if (!takes_arena && !pools_unified_memory) {
+    return "it is built for unified memory with no pool, so that it would be timed on allocations that Cairn "
+           "is "
+           "spared; build it without unified memory, or with Umpire's pool for it";
+  }
+#if HYPRE_RELEASE_NUMBER < 23100
+#if defined(HYPRE_WITH_GPU_AWARE_MPI)
+  constexpr bool built_gpu_aware = true;
+#else
+  constexpr bool built_gpu_aware = false;
+#endif
+  if (venue.world().size() > 1 && venue.gpu_aware_mpi() != built_gpu_aware) {
+    return built_gpu_aware
+               ? "it is built to hand MPI device memory; give --gpu-aware-mpi on, so that both do"
+               : "it is built to stage messages on the host; give --gpu-aware-mpi off, so that both do";
+  }
+#endif
+  return "";
+}
+
 HypreSession::HypreSession(const Venue& venue, const LocalRows& A) : on_gpu_(venue.on_gpu()) {
   HYPRE_Init();
   HYPRE_ClearAllErrors();
@@ -82,10 +123,10 @@ void HypreSession::wait() const {
   if (on_gpu_) wait_for_gpu();
 }
 
-Offset HypreSession::peak_bytes() const { return on_gpu_ ? arena->peak() : 0; }
+Offset HypreSession::peak_bytes() const { return arena ? arena->peak() : 0; }
 
 void HypreSession::reset_peak() const {
-  if (on_gpu_) arena->reset_peak();
+  if (arena) arena->reset_peak();
 }
 
 }  // namespace cairn

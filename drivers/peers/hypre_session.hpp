@@ -8,6 +8,9 @@ namespace cairn {
 // Whether the hypre of this build can run on a GPU.
 bool hypre_has_cuda();
 
+// Why the hypre of this build cannot run there on equal terms with Cairn; empty if it can.
+const char* hypre_obstacle(const Venue& venue);
+
 // Starts hypre on the venue's device, with an arena for a matrix like A there, and ends it. Only one
 // may live at a time.
 class HypreSession {
@@ -18,7 +21,7 @@ class HypreSession {
   ~HypreSession();
 
   void wait() const;
-  // Of device memory, on this rank. Zero on the CPU.
+  // Of device memory, on this rank. Zero on the CPU and with unified memory, where it is not known.
   Offset peak_bytes() const;
   void reset_peak() const;
 

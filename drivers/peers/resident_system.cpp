@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "amg/solver/mpi_support.hpp"
+
 namespace cairn {
 namespace {
 
@@ -12,12 +14,15 @@ void narrow(const std::int64_t* from, Offset count, std::int32_t* to) {
 
 }  // namespace
 
-Venue::Venue(const Comm& world, bool on_gpu)
+Venue::Venue(const Comm& world, const Options& options) : Venue(world, make_config(options.values())) {}
+
+Venue::Venue(const Comm& world, const Config& config)
     : world_(world),
       node_(node_of(world)),
-      gpu_(on_gpu ? node_.rank % gpu_count() : -1),
-      scope_(gpu_),
-      exec_(on_gpu ? make_cuda_exec(ledger_) : make_host_exec(ledger_)) {}
+      gpu_(assign_gpu(world, config.device)),
+      gpu_aware_mpi_(on_gpu() && hands_mpi_device_memory(world, config.gpu_aware_mpi)),
+      scope_(gpu()),
+      exec_(on_gpu() ? make_cuda_exec(ledger_) : make_host_exec(ledger_)) {}
 
 Offset Venue::pool_bytes(const LocalRows& A) const {
   const Offset ample = (Offset{2} << 30) + 1500 * A.rows() + 100 * A.entries();

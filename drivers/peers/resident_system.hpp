@@ -1,6 +1,7 @@
 // A, b and x in the memory where the solvers run, as they are when the clock starts.
 #pragma once
 
+#include "amg/solver/gpu_choice.hpp"
 #include "drivers/common/linear_system.hpp"
 #include "linalg/dist/comm.hpp"
 #include "linalg/exec/buffer.hpp"
@@ -11,21 +12,28 @@ namespace cairn {
 // The ranks and the device of a benchmark. On GPUs, the calling thread is bound to one while it lives.
 class Venue {
  public:
-  // Collective. Ranks take their node's GPUs in turn.
-  Venue(const Comm& world, bool on_gpu);
+  // Collective. Settles the options `device` and `gpu-aware-mpi` for all solvers, as Cairn's own would.
+  Venue(const Comm& world, const Options& options);
+  Venue(const Comm& world, bool on_gpu) : Venue(world, Options().set("device", on_gpu ? "gpu" : "cpu")) {}
 
   const Comm& world() const { return world_; }
   const Exec& exec() const { return *exec_; }
-  bool on_gpu() const { return gpu_ >= 0; }
-  int gpu() const { return gpu_; }
+  bool on_gpu() const { return gpu() >= 0; }
+  int gpu() const { return gpu_.ordinal; }
+  // Why no GPU is used, if the choice was left open.
+  const std::string& note() const { return gpu_.note; }
+  bool gpu_aware_mpi() const { return gpu_aware_mpi_; }
   Memory memory() const { return on_gpu() ? Memory::device : Memory::host; }
   // A size for a peer's memory pool: ample for this matrix, and within this rank's share of the GPU.
   Offset pool_bytes(const LocalRows& A) const;
 
  private:
+  Venue(const Comm& world, const Config& config);
+
   const Comm& world_;
   Node node_;
-  int gpu_;
+  GpuAssignment gpu_;
+  bool gpu_aware_mpi_;
   GpuScope scope_;
   Ledger ledger_;
   std::unique_ptr<Exec> exec_;

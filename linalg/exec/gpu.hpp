@@ -15,9 +15,15 @@ struct GpuInfo {
 };
 
 int gpu_count();
+// Why gpu_count() is 0, such as a driver that is too old.
+std::string why_no_gpu();
+// Why this build cannot work on that GPU; empty if it can.
+std::string why_gpu_is_unfit(int ordinal);
 GpuInfo gpu_info(int ordinal);
 // The calling thread's GPU if the program has already started work on it, else -1.
 int gpu_in_use();
+// Makes a GPU the calling thread's from now on, if it can. A later GpuScope reports why it could not.
+void try_to_use_gpu(int ordinal);
 // The CUDA runtime's version; empty without CUDA.
 std::string cuda_version();
 

@@ -2,18 +2,63 @@
 
 #include <cuda.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nvtx3/nvToolsExt.h>
+
+#include <cstdlib>
 
 #include "cairn/error.hpp"
 #include "linalg/exec/cuda/exec.hpp"
+#include "linalg/exec/cuda/trial_kernel.hpp"
 
 namespace cairn {
+namespace {
+
+std::string version_text(int version) { return fmt::format("{}.{}", version / 1000, version % 1000 / 10); }
+
+int attribute(cudaDeviceAttr which, int ordinal) {
+  int value = 0;
+  check(cudaDeviceGetAttribute(&value, which, ordinal), "start");
+  return value;
+}
+
+}  // namespace
 
 int gpu_count() {
   int count = 0;
   if (cudaGetDeviceCount(&count) == cudaSuccess) return count;
-  cudaGetLastError();  // No driver or no card.
+  cudaGetLastError();
   return 0;
+}
+
+std::string why_no_gpu() {
+  int count = 0;
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  cudaGetLastError();
+  int driver = 0;
+  cudaDriverGetVersion(&driver);
+  if (driver == 0) return "no NVIDIA driver is installed";
+  if (status == cudaErrorInsufficientDriver) {
+    return fmt::format("the NVIDIA driver is for CUDA {}, which is too old for this build's CUDA {}",
+                       version_text(driver), cuda_version());
+  }
+  const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
+  return fmt::format("CUDA says \"{}\"{}", cudaGetErrorString(status),
+                     visible != nullptr ? fmt::format(" (CUDA_VISIBLE_DEVICES is \"{}\")", visible) : "");
+}
+
+std::string why_gpu_is_unfit(int ordinal) {
+  if (attribute(cudaDevAttrMemoryPoolsSupported, ordinal) == 0) {
+    return fmt::format("GPU {} has no stream-ordered memory pools, which Cairn needs", ordinal);
+  }
+  const GpuScope scope(ordinal);
+  const cudaError_t status = load_trial_kernel();
+  if (status == cudaSuccess) return {};
+  cudaGetLastError();
+  return fmt::format("GPU {} cannot load this build's kernels (CUDA says \"{}\"); build with CUDAARCHS={}{}",
+                     ordinal, cudaGetErrorString(status),
+                     attribute(cudaDevAttrComputeCapabilityMajor, ordinal),
+                     attribute(cudaDevAttrComputeCapabilityMinor, ordinal));
 }
 
 GpuInfo gpu_info(int ordinal) {
@@ -40,7 +85,11 @@ int gpu_in_use() {
   return ordinal;
 }
 
-std::string cuda_version() { return fmt::format("{}.{}", CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10); }
+void try_to_use_gpu(int ordinal) {
+  if (cudaSetDevice(ordinal) != cudaSuccess) cudaGetLastError();
+}
+
+std::string cuda_version() { return version_text(CUDART_VERSION); }
 
 GpuScope::GpuScope(int ordinal) {
   if (ordinal < 0) return;

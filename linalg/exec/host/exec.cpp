@@ -1,10 +1,10 @@
-// The host's memory. Its kernels are launched by launch_host.hpp.
+// The host's memory. Its kernels are launched by launch.hpp.
 #include <sys/mman.h>
 
-#include <fstream>
 #include <map>
 
 #include "linalg/exec/exec.hpp"
+#include "linalg/exec/host/limits.hpp"
 
 namespace cairn {
 namespace {
@@ -69,13 +69,7 @@ class HostExec final : public Exec {
 
 }  // namespace
 
-Offset available_host_bytes() {
-  std::ifstream info("/proc/meminfo");
-  for (std::string word; info >> word;) {
-    if (Offset kibibytes = 0; word == "MemAvailable:" && info >> kibibytes) return kibibytes * 1024;
-  }
-  return INT64_MAX / 2;
-}
+Offset available_host_bytes() { return memory_within_limits(); }
 
 std::unique_ptr<Exec> make_host_exec(Ledger& ledger) { return std::make_unique<HostExec>(ledger); }
 
