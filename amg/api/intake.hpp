@@ -1,6 +1,8 @@
 // Takes a caller's matrix into the space where the solver works.
 #pragma once
 
+#include <array>
+
 #include "amg/solver/context.hpp"
 #include "cairn/cairn.hpp"
 #include "linalg/dist/assemble.hpp"
@@ -24,6 +26,19 @@ class Intake {
   double copy_seconds() const { return copy_seconds_; }
 
  private:
+  // What an update by values alone needs.
+  struct Kept {
+    Assembly assembly;
+    std::array<Offset, 2>
+        entries;  // As given, in the diagonal block or the whole rows, and in the other block.
+    bool borrowed;
+  };
+
+  bool has_pattern_of(const Matrix& A) const;
+
+  std::optional<Kept> kept_;
+  bool update_ = false;
+  bool keep_pattern_ = false;
   double copy_seconds_ = 0;
 };
 

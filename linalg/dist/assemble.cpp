@@ -1,5 +1,8 @@
 #include "linalg/dist/assemble.hpp"
 
+#include <algorithm>
+
+#include "linalg/dist/blocks.hpp"
 #include "linalg/dist/refusal.hpp"
 #include "linalg/exec/elementwise.hpp"
 #include "linalg/exec/launch.hpp"
@@ -21,13 +24,14 @@ CAIRN_HD std::uint64_t hash_of(Offset position, Id number) {
   return std::uint64_t{b ^ (a * 0x9E3779B1U + 0x85EBCA6BU)} * (a ^ (b * 0x7FEB352DU + 0xC2B2AE35U));
 }
 
-// The first row with each fault, and a hash of the offsets and columns.
+// The first row with each fault, a hash of the offsets and columns, and the entries in other ranks' columns.
 struct Faults {
   Index offsets = no_row;
   Index range = no_row;
   Index diagonal = no_row;
   Index order = no_row;
   std::uint64_t pattern = 0;
+  Offset foreign = 0;
 
   CAIRN_HD void merge(const Faults& other) {
     offsets = smaller(offsets, other.offsets);
@@ -35,10 +39,12 @@ struct Faults {
     diagonal = smaller(diagonal, other.diagonal);
     order = smaller(order, other.order);
     pattern += other.pattern;
+    foreign += other.foreign;
   }
 };
 
-template <class Id>
+// `Shared` says that other ranks own rows too.
+template <class Id, bool Shared>
 struct CheckRow {
   using Sum = Faults;
   Span<const Offset> ptr;
@@ -73,6 +79,8 @@ struct CheckRow {
         outside |= columns[u] < 0 || columns[u] >= total;
         unordered |= before >= columns[u];
         diagonal |= columns[u] == first + i;
+        if constexpr (Shared)
+          faults.foreign += columns[u] < first || columns[u] >= first + ptr.size - 1 ? 1 : 0;
         before = columns[u];
       }
     }
@@ -82,101 +90,150 @@ struct CheckRow {
   }
 };
 
-struct PositionKey {
-  CsrView A;
-  Global columns;
-  Span<Global> keys;
-
-  template <class Team>
-  CAIRN_HD void operator()(const Team& team, Index i) const {
-    for (const Offset k : team.share(A.row(i))) keys[k] = i * columns + A.col[k];
-  }
-};
-
-struct StartsRun {
-  Span<const Global> keys;
-  Span<Offset> starts;
-
-  CAIRN_HD void operator()(Offset k) const { starts[k] = k == 0 || keys[k - 1] != keys[k] ? 1 : 0; }
-};
-
-struct SumRun {
-  Span<const Global> keys;
-  Span<const std::uint32_t> origins;
-  Span<const Offset> place;
-  Span<const double> values;
-  Global columns;
+// Numbers the owned columns, and lists the other entries in no particular order.
+template <class Id>
+struct NumberOwned {
+  ColumnView own;
+  Span<const Id> ids;
   Span<Index> col;
-  Span<double> val;
+  Span<Offset> count;
+  Span<Offset> positions;
+  Span<Global> foreign;
 
-  CAIRN_HD void operator()(Offset k) const {
-    if (place[k] == place[k + 1]) return;
-    double sum = 0;
-    for (Offset run = k; run < keys.size && keys[run] == keys[k]; ++run) sum += values[origins[run]];
-    col[place[k]] = static_cast<Index>(keys[k] % columns);
-    val[place[k]] = sum;
+  CAIRN_HD Id load(Offset k) const { return ids[k]; }
+  CAIRN_HD void operator()(Offset k, Id id) const {
+    if (own.owns(id)) {
+      col[k] = static_cast<Index>(id - own.first);
+      return;
+    }
+    const Offset n = atomic_add(count[0], 1);
+    positions[n] = k;
+    foreign[n] = id;
   }
 };
 
-struct MovedOffset {
-  Span<const Offset> before;
-  Span<const Offset> place;
-  Span<Offset> after;
+template <class Id>
+struct NumberGhost {
+  ColumnView columns;
+  Span<const Id> ids;
+  Span<const Offset> positions;
+  Span<Index> col;
 
-  CAIRN_HD void operator()(Offset i) const { after[i] = place[before[i]]; }
+  CAIRN_HD void operator()(Offset n) const { col[positions[n]] = columns.local(ids[positions[n]]); }
 };
 
-// Sorts each row and sums its duplicates in the order given.
-Csr tidied(const Exec& exec, const Csr& A) {
-  Buffer<Global> keys(exec, A.entries());
-  for_each_row(exec, A.pass(12, 0), PositionKey{A.view(), A.columns, keys.span()});
-  const Buffer<std::uint32_t> origins = sort_keys(exec, keys, Global{A.rows} * A.columns);
-  Buffer<Offset> place(exec, keys.size() + 1);
-  for_each(exec, {keys.size(), 2 * keys.bytes()}, StartsRun{keys.view(), place.span().from(1)});
-  const Offset entries = counts_to_offsets(exec, place.span());
-
-  Csr tidy{A.rows, A.columns, {exec, A.ptr.size()}, {exec, entries}, {exec, entries}};
-  for_each(exec, {keys.size(), 5 * keys.bytes()},
-           SumRun{keys.view(), origins.view(), place.view(), A.val.view(), A.columns, tidy.col.span(),
-                  tidy.val.span()});
-  for_each(exec, {A.ptr.size(), 3 * A.ptr.bytes()}, MovedOffset{A.ptr.view(), place.view(), tidy.ptr.span()});
-  return tidy;
+// Sets `col` in one pass over the entries, of which `foreign_entries` are in other ranks' columns.
+template <class Id>
+Columns number_columns(const Exec& exec, const Partition& partition, Buffer<Id> ids, Offset foreign_entries,
+                       Buffer<Index>& col) {
+  if constexpr (std::is_same_v<Id, Index>) {
+    if (foreign_entries == 0 && partition.first() == 0) {
+      col = std::move(ids);
+      return {partition, {exec, 0}};
+    }
+  }
+  col = {exec, ids.size()};
+  Buffer<Offset> count = zeros<Offset>(exec, 1);
+  Buffer<Offset> positions(exec, foreign_entries);
+  Buffer<Global> foreign(exec, foreign_entries);
+  for_each_element(exec, {ids.size(), ids.bytes() + col.bytes()},
+                   NumberOwned<Id>{{partition.first(), partition.count(), {}},
+                                   ids.view(),
+                                   col.span(),
+                                   count.span(),
+                                   positions.span(),
+                                   foreign.span()});
+  Columns columns{partition, sorted_distinct(exec, std::move(foreign))};
+  if (columns.owned() + columns.ghosts.size() >= INT32_MAX)
+    throw Error(Fault::bad_input, "one rank's rows and ghosts number 2^31 or more; use more ranks");
+  for_each(exec, {foreign_entries, 3 * positions.bytes()},
+           NumberGhost<Id>{columns.view(), ids.view(), positions.view(), col.span()});
+  return columns;
 }
 
 template <class Id>
-DistMatrix assemble_with(const Exec& exec, const Partition& partition, Buffer<Offset> ptr, Buffer<Id> ids,
-                         Buffer<double> values) {
-  const Index rows = partition.count();
-  const Faults faults =
-      for_each_row(exec, {rows, ptr.bytes() + ids.bytes(), lanes_for(rows, ids.size())},
-                   CheckRow<Id>{ptr.view(), ids.view(), partition.first(), partition.total()});
-  refuse_row(partition, faults.offsets, "has offsets that do not ascend from 0");
-  refuse_row(partition, faults.range, "has a column outside 0 to " + std::to_string(partition.total() - 1));
-  refuse_row(partition, faults.diagonal, "has no diagonal entry");
+void refuse_column(const Exec& exec, const Partition& partition, Span<const Offset> ptr, Span<const Id> ids,
+                   Index row) {
+  if (row == no_row) return;
+  const std::vector<Offset> ends = download(exec, ptr.from(row).first(2));
+  const std::vector<Id> columns = download(exec, ids.first(ends[1]).from(ends[0]));
+  const Id column = *std::ranges::find_if(columns, [&](Id j) { return j < 0 || j >= partition.total(); });
+  const std::string from_one =
+      column < 0 ? std::to_string(column + 1) : std::to_string(static_cast<std::uint64_t>(column) + 1);
+  refuse_row(partition, row,
+             "has an entry in column " + from_one + ", outside 1 to " + std::to_string(partition.total()) +
+                 " (messages count rows and columns from 1)");
+}
 
-  Columns columns = covering(exec, partition, ids.view());
-  Csr A{rows, columns.size(), std::move(ptr), {}, std::move(values)};
-  if constexpr (std::is_same_v<Id, Index>) {
-    if (rows == partition.total()) A.col = std::move(ids);
-  }
-  if (A.col.empty()) A.col = to_local(exec, columns, ids.view());  // NOLINT(bugprone-use-after-move)
-  ids = {};
-  if (faults.order != no_row) A = tidied(exec, A);
-  return {exec, std::move(A), std::move(columns), faults.pattern};
+template <class Id>
+Faults check_rows(const Exec& exec, const Partition& partition, Span<const Offset> ptr, Span<const Id> ids) {
+  const Index rows = partition.count();
+  const Work work{rows, ptr.bytes() + ids.bytes(), lanes_for(rows, ids.size)};
+  const Faults faults =
+      rows == partition.total()
+          ? for_each_row(exec, work, CheckRow<Id, false>{ptr, ids, partition.first(), partition.total()})
+          : for_each_row(exec, work, CheckRow<Id, true>{ptr, ids, partition.first(), partition.total()});
+  refuse_row(partition, faults.offsets, "has offsets that do not ascend from 0");
+  refuse_column(exec, partition, ptr, ids, faults.range);
+  refuse_row(partition, faults.diagonal, "has no diagonal entry");
+  return faults;
+}
+
+template <class Id>
+Assembly assemble_rows(const Exec& exec, const Partition& partition, JoinedRows<Id> rows,
+                       Buffer<double> values) {
+  const Faults faults = check_rows(exec, partition, rows.ptr.view(), rows.columns.view());
+  Csr A{partition.count(), 0, std::move(rows.ptr)};
+  Columns columns = number_columns(exec, partition, std::move(rows.columns), faults.foreign, A.col);
+  A.columns = columns.size();
+  EntryMap map{std::move(rows.origins)};
+  if (faults.order != no_row) map = order_rows(exec, A, std::move(map.origins));
+  A.val = mapped_values(exec, map, std::move(values), A.entries());
+  return {{exec, std::move(A), std::move(columns), faults.pattern}, std::move(map)};
+}
+
+template <class Id>
+Assembly assemble_blocks(const Exec& exec, const Partition& partition, RawRows raw) {
+  JoinedRows<Id> rows = join_blocks<Id>(exec, partition, std::move(raw.offsets), std::move(raw.columns),
+                                        std::move(*raw.off_diagonal));
+  return assemble_rows(exec, partition, std::move(rows), std::move(raw.values));
+}
+
+// A diagonal block that is the whole matrix needs no joining.
+bool needs_joining(const RawRows& raw, const Partition& partition) {
+  if (!raw.off_diagonal || raw.rows == 0) return false;
+  return raw.rows < partition.total() ||
+         std::visit([](const auto& columns) { return !columns.empty(); }, raw.off_diagonal->columns);
 }
 
 }  // namespace
 
-DistMatrix assemble(const Exec& exec, const Comm& comm, RawRows raw) {
+Assembly assemble_with_map(const Exec& exec, const Comm& comm, RawRows raw) {
   const auto stage = exec.ledger().open(Stage::input);
   const Partition partition(comm, raw.rows);
   if (partition.total() == 0) throw Error(Fault::bad_input, "the matrix has no rows");
+  if (needs_joining(raw, partition)) {
+    return partition.total() <= INT32_MAX ? assemble_blocks<Index>(exec, partition, std::move(raw))
+                                          : assemble_blocks<Global>(exec, partition, std::move(raw));
+  }
+  Buffer<Offset> ptr = widened(exec, std::move(raw.offsets));
   return std::visit(
-      [&](auto& ids) {
-        return assemble_with(exec, partition, widened(exec, std::move(raw.offsets)), std::move(ids),
-                             std::move(raw.values));
+      [&]<class Id>(Buffer<Id>& ids) {
+        return assemble_rows<Id>(exec, partition, {std::move(ptr), std::move(ids)}, std::move(raw.values));
       },
       raw.columns);
+}
+
+void reassemble(const Exec& exec, Assembly& assembly, Buffer<double> values) {
+  const auto stage = exec.ledger().open(Stage::input);
+  const DistMatrix& last = assembly.A;
+  const Csr& old = last.local();
+  EntryMap& map = assembly.map;
+  if (!map.origins.empty() && &map.origins.exec() != &exec)
+    map = {clone(exec, map.origins), clone(exec, map.places)};
+  Csr A{old.rows, old.columns, clone(exec, old.ptr), clone(exec, old.col),
+        mapped_values(exec, map, std::move(values), old.entries())};
+  assembly.A = {exec, std::move(A), clone(exec, last.columns()), last.pattern()};
 }
 
 }  // namespace cairn
