@@ -1,12 +1,13 @@
 cmake_minimum_required(VERSION 3.22)
 project(Cairn VERSION 0.1.0 DESCRIPTION "Algebraic multigrid for GPU clusters" LANGUAGES C CXX)
 
-include(cmake/Toolchain.cmake)
-include(cmake/Layers.cmake)
-list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
-find_package(HYPRE)
 option(CAIRN_PROGRAMS "Build cairn, amg2006 and amg2023" ${PROJECT_IS_TOP_LEVEL})
 option(CAIRN_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(cmake/Toolchain.cmake)
+include(cmake/MPI.cmake)
+include(cmake/Packages.cmake)
+include(cmake/Layers.cmake)
 
 # Each folder is a target that includes only from the folders before it.
 add_subdirectory(linalg/exec)

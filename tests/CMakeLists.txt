@@ -1,5 +1,3 @@
-find_package(GTest REQUIRED)
-
 # Open MPI refuses to run as root or on more ranks than cores without these; other MPIs ignore them.
 set(CAIRN_TEST_ENVIRONMENT
   OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1

@@ -18,3 +18,9 @@ start_test(launcher "GPUs 0 1 in MPI_Init, then 0 1" $<TARGET_FILE:start_probe>)
 start_test(batch_shell "GPUs 0 0 in MPI_Init, then 0 1"
   env -u OMPI_COMM_WORLD_LOCAL_RANK -u MPI_LOCALRANKID SLURM_LOCALID=0 $<TARGET_FILE:start_probe>)
 start_test(cpu "GPUs -1 -1 in MPI_Init" $<TARGET_FILE:start_probe> solve --device cpu)
+
+find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
+add_test(NAME cluster.configure COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_configure.py -v)
+set(environment CAIRN_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY} CAIRN_CMAKE=${CMAKE_COMMAND}
+  CAIRN_MPICXX=${MPI_CXX_COMPILER} PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/jobs)
+set_tests_properties(cluster.configure PROPERTIES LABELS install TIMEOUT 900 ENVIRONMENT "${environment}")

@@ -15,7 +15,7 @@ class Bootstrap(StudyTest):
             shutil.copy(ROOT / name, self.folder / name)
         self.environment.pop("CAIRN_CMAKE_ARGS", None)
         self.stand_in("dpkg-query", 'case "$*" in *libfmt-dev|*libhypre-dev) exit 1;; esac; printf installed')
-        self.stand_in("sudo", 'exec "$@"')
+        self.stand_in("sudo", '[ "$1" = -n ] || exec "$@"')
         for name, body in {"cmake": cmake, "apt-get": apt_get, "ctest": "true"}.items():
             self.stand_in(name, f'echo "{name} $*" >>calls; {body}')
 
