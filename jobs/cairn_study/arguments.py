@@ -56,8 +56,14 @@ def _add_cluster(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("where to run").add_argument
     add("--scheduler", choices=SCHEDULERS, default="local", help="default: local, which is mpirun here")
     add("--gpus-per-node", type=count, default=0, metavar="N", help="default: ask for no GPUs")
-    add("--ranks-per-node", type=count, default=0, metavar="N", help="default: one a GPU, or all on one node")
-    add("--threads", type=count, default=1, metavar="N", help="cores and OpenMP threads a rank; default: 1")
+    add(
+        "--ranks-per-node",
+        type=count,
+        default=0,
+        metavar="N",
+        help="default: one per GPU, or all on one node",
+    )
+    add("--threads", type=count, default=1, metavar="N", help="cores and OpenMP threads per rank; default: 1")
     add("--minutes", type=count, default=30, metavar="N", help="each job's time limit; default: 30")
     add("--account", help="the project or bank to charge")
     add("--queue", help="the queue or partition")

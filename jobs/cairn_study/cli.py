@@ -7,6 +7,7 @@ import shutil
 import sys
 from argparse import Namespace
 from collections import Counter
+from contextlib import suppress
 from dataclasses import fields
 from importlib.util import find_spec
 from pathlib import Path
@@ -24,9 +25,13 @@ def main(words: list[str], cairn: Path) -> int:
     split = words.index("--") if "--" in words else len(words)
     arguments, options = make_parser().parse_args(words[:split]), words[split + 1 :]
     try:
-        return _dispatch(arguments, options, cairn)
+        status = _dispatch(arguments, options, cairn)
+        sys.stdout.flush()  # So that output that cannot be written is an error like any other.
+        return status
     except (StudyError, OSError) as error:
         print(f"cairn-study: {error}", file=sys.stderr)
+        with suppress(OSError):
+            sys.stdout.close()  # Or Python would try it again at exit, and change the status.
         return 2
     except KeyboardInterrupt:
         print("\ncairn-study: stopped; `cairn-study resume` goes on from here", file=sys.stderr)
@@ -40,9 +45,14 @@ def _dispatch(arguments: Namespace, options: list[str], cairn: Path) -> int:
     if options and not plans:
         raise StudyError("options for cairn belong to the plan: give them to `run` or `plan`")
     study = Study(arguments.folder, _plan(arguments, options, cairn) if plans else None)
+    if arguments.command == "run":
+        study.drop_unstarted()
+    if arguments.command != "report" or arguments.machine:  # A prediction reads the options' files too.
+        study.record_inputs()
     if arguments.command == "plan":
-        jobs = study.jobs_left()
+        study.jobs_left()  # Refuses what no script can hold before anything is written.
         study.save()
+        jobs = Study(study.folder).jobs_left()
         print(f"Planned {len(study.plan.runs())} runs in {study.folder}; {len(jobs)} jobs to submit.")
         return 0
 

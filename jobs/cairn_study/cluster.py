@@ -96,6 +96,7 @@ class Cluster:
 
     def _directives(self, layout: Mapping[str, int], log: str) -> str:
         gpus = layout["gpus_per_node"]
+        asks_for_memory = any(re.search(r"(^|\s)--mem(-per-[cg]pu)?[= ]", text) for text in self.directives)
         values = {
             **layout,
             "name": f"cairn-{layout['ranks']}",
@@ -106,6 +107,8 @@ class Cluster:
             "account": self.account,
             "queue": self.queue,
             "exclusive": None if self.share_nodes else "",
+            # --exclusive gives a job a node's cores but not its memory. Slurm takes only one way of asking.
+            "all_memory": None if self.share_nodes or asks_for_memory else "",
             "pbs_gpus": f":ngpus={gpus}" if gpus else "",
             "pbs_sharing": "" if self.share_nodes else ":exclhost",
         }

@@ -7,14 +7,16 @@ import json
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from itertools import product
 from pathlib import Path
+from typing import Any
 
 from . import StudyError
 from .cluster import Cluster
+from .files import write_whole
 
-FORMAT = 1
+FORMAT = 2  # Format 1 has neither `kept` nor `inputs`.
 TOPOLOGIES = ("cubic", "pencil", "slab")
 # Both solvers are timed after a first run, with the same b.
 COMMANDS = {
@@ -22,6 +24,16 @@ COMMANDS = {
     "hypre": ("bench", "--peers", "hypre", "--repeats", "1"),
     "profile": ("profile",),
 }
+# The options of cairn that name a file to read.
+INPUT_OPTIONS = (
+    "--config",
+    "--machine",
+    "--rhs",
+    "--guess",
+    "--coordinates",
+    "--near-null-space",
+    "--null-space",
+)
 Triple = tuple[int, int, int]
 
 
@@ -63,7 +75,7 @@ class Case:
     def title(self) -> str:
         if not self.size:
             return f"Strong scaling: {Path(self.problem).name}"
-        kind, scope = ("Weak", "a rank") if self.weak else ("Strong", "in all")
+        kind, scope = ("Weak", "per rank") if self.weak else ("Strong", "in all")
         return f"{kind} scaling: {self.problem}, {' × '.join(map(str, self.size))} points {scope}"
 
     def arguments(self) -> list[str]:
@@ -87,6 +99,15 @@ class Run:
         shape = spell(self.grid) if self.grid else self.ranks
         return f"{self.case.name}-{self.topology}-{shape}-{self.solver}-{self.repeat}"
 
+    @staticmethod
+    def from_json(fields: dict[str, Any]) -> Run:
+        def with_tuples(values: dict[str, Any]) -> dict[str, Any]:
+            return {
+                name: tuple(value) if isinstance(value, list) else value for name, value in values.items()
+            }
+
+        return Run(**{**with_tuples(fields), "case": Case(**with_tuples(fields["case"]))})
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -103,6 +124,8 @@ class Plan:
     hypre: bool
     options: list[str]
     cluster: Cluster
+    kept: list[Run] = field(default_factory=list)  # From earlier commands, beside those that the above give.
+    inputs: dict[str, dict[str, str]] = field(default_factory=dict)  # The digests of each input's files.
 
     def __post_init__(self) -> None:
         if not self.ranks and not self.grids:
@@ -114,17 +137,21 @@ class Plan:
             raise StudyError(f"the study sets {option} itself; see --help for its own options")
 
     def cases(self) -> list[Case]:
-        built_in = [Case(p, triple(s), self.mode == "weak") for p, s in product(self.problems, self.sizes)]
-        return list(dict.fromkeys(built_in + [Case(path, None, False) for path in self.matrices]))
+        return list(dict.fromkeys(run.case for run in self.runs()))
 
     def runs(self) -> list[Run]:
+        return [*self.kept, *self.named_runs()]
+
+    def named_runs(self) -> list[Run]:
         """Repeats come last, so that a slow spell of the machine does not fall on one case alone."""
+        built_in = [Case(p, triple(s), self.mode == "weak") for p, s in product(self.problems, self.sizes)]
+        cases = built_in + [Case(path, None, False) for path in self.matrices]
         solvers = ["cairn", "hypre"] if self.hypre else ["cairn"]
         rounds = [(solver, repeat + 1) for repeat in range(self.repeats) for solver in solvers]
         runs = (
             Run(case, *shape, solver, repeat)
             for solver, repeat in [*rounds, ("profile", 1)]
-            for case in self.cases()
+            for case in cases
             for shape in self._shapes(case)
         )
         return list(dict.fromkeys(runs))
@@ -145,6 +172,14 @@ class Plan:
         device = ["--device", "gpu"] if self.cluster.gpus_per_node and not chosen else []
         return [self.cairn, *COMMANDS[run.solver], *run.case.arguments(), *grid, *device, *self.options]
 
+    def inputs_of(self, case: Case) -> list[str]:
+        """The names that its runs are given to read."""
+        words = [
+            part for word in self.options for part in (word.split("=", 1) if word[:2] == "--" else [word])
+        ]
+        named = [value for option, value in zip(words, words[1:]) if option in INPUT_OPTIONS]
+        return named if case.size else [case.problem, *named]
+
     def conditions(self) -> dict[str, object]:
         """What must be the same for all runs if their results are to be compared."""
         return {
@@ -156,7 +191,7 @@ class Plan:
         }
 
     def save(self, path: Path) -> None:
-        path.write_text(json.dumps({"format": FORMAT, **asdict(self)}, indent=2) + "\n")
+        write_whole(path, json.dumps({"format": FORMAT, **asdict(self)}, indent=2) + "\n")
 
     @staticmethod
     def load(path: Path) -> Plan:
@@ -164,8 +199,9 @@ class Plan:
             raise StudyError(f"{path.parent} holds no study; start one with `cairn-study run` or `plan`")
         try:
             fields = json.loads(path.read_bytes())
-            if fields.pop("format") != FORMAT:
-                raise ValueError(f"this version reads format {FORMAT}")
-            return Plan(**{**fields, "cluster": Cluster(**fields["cluster"])})
-        except (ValueError, KeyError, TypeError) as error:
+            if fields.pop("format") not in range(1, FORMAT + 1):
+                raise ValueError(f"this version reads formats up to {FORMAT}")
+            kept = [Run.from_json(run) for run in fields.get("kept", [])]
+            return Plan(**{**fields, "cluster": Cluster(**fields["cluster"]), "kept": kept})
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise StudyError(f"{path} is not a study's plan: {error}") from error

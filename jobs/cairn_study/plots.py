@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
+from .files import write_whole
 from .report import Series
 
 
@@ -49,7 +51,9 @@ def plot_case(path: Path, series: list[Series]) -> None:
         _mark_trouble(axes, series)
     handles = _legend(series)
     figure.legend(handles=handles, loc="upper center", bbox_to_anchor=(0.5, 0), ncol=5, frameon=False)
-    figure.savefig(path, dpi=110, bbox_inches="tight")
+    picture = io.BytesIO()
+    figure.savefig(picture, format="png", dpi=110, bbox_inches="tight")
+    write_whole(path, picture.getvalue())
 
 
 def _memory_panel(series: list[Series]) -> Panel:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+import io
 import json
 import subprocess
 import tempfile
@@ -13,6 +14,7 @@ from statistics import median
 from typing import Any
 
 from . import StudyError
+from .files import write_whole
 from .plan import Case, Plan, Run, spell
 from .results import FIGURES, Result
 
@@ -113,7 +115,7 @@ def _as_text(value: object) -> object:
 
 
 def write_csv(path: Path, series: list[Series]) -> None:
-    with path.open("w", newline="", encoding="utf-8") as file:
+    with io.StringIO(newline="") as file:
         writer = csv.DictWriter(file, COLUMNS)
         writer.writeheader()
         for one in series:
@@ -133,6 +135,7 @@ def write_csv(path: Path, series: list[Series]) -> None:
                     **result.figures,
                 }
                 writer.writerow({name: _as_text(value) for name, value in row.items()})
+        write_whole(path, file.getvalue())
 
 
 def table(series: list[Series]) -> str:

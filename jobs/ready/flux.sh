@@ -9,8 +9,10 @@
 #flux: --exclusive
 
 export OMP_NUM_THREADS=1
-# Open MPI would bind all of a rank's threads to one core.
-if ((OMP_NUM_THREADS > 1)); then export OMPI_MCA_hwloc_base_binding_policy=none; fi
+# Open MPI would bind all of a rank's threads to one core. Versions 4 and 5 each have their own variable.
+if ((OMP_NUM_THREADS > 1)); then
+  export OMPI_MCA_hwloc_base_binding_policy=none PRTE_MCA_hwloc_default_binding_policy=none
+fi
 
 # Each rank takes a GPU by its rank within the node, so all of a node's GPUs stay visible to it.
 launch() { flux run --nodes=2 --ntasks=8 --cores-per-task=1 --exclusive -o cpu-affinity=per-task "$@"; }

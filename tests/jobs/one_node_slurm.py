@@ -34,10 +34,11 @@ TaskPlugin=task/none
 MpiDefault=pmix
 SlurmdParameters=config_overrides
 SelectType=select/cons_tres
-SelectTypeParameters=CR_Core
+SelectTypeParameters=CR_Core_Memory
+DefMemPerCPU=100
 SchedulerParameters=batch_sched_delay=0,sched_interval=1
 GresTypes=gpu
-NodeName={node} NodeAddr={address} CPUs=4 Gres=gpu:2
+NodeName={node} NodeAddr={address} CPUs=4 RealMemory=4000 Gres=gpu:2
 PartitionName=all Nodes={node} Default=YES State=UP
 """
 

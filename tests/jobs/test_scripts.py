@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import shlex
 import shutil
 import unittest
@@ -54,6 +55,21 @@ class Scripts(StudyTest):
             [line.removeprefix("#BSUB ") for line in lines if line.startswith("#BSUB")][2:],
             ["-n 2", '-R "span[ptile=2] affinity[core(1)]"', "-W 01:30", "-q big", "-m rack1"],
         )
+
+    def test_a_slurm_job_asks_for_its_nodes_memory_unless_it_shares_them_or_names_an_amount(self) -> None:
+        for words, wanted in {
+            "": ["--mem=0"],
+            "--share-nodes": [],
+            "--directive=--mem-per-cpu=2G": ["--mem-per-cpu=2G"],
+        }.items():
+            lines = self.script(f"--scheduler slurm --ranks 2 {words} -- solve")
+            self.assertEqual([line.removeprefix("#SBATCH ") for line in lines if "--mem" in line], wanted)
+
+    @unittest.skipIf(len(os.sched_getaffinity(0)) < 2, "there is only one core")
+    def test_a_rank_with_threads_is_not_bound_to_one_core(self) -> None:
+        self.environment = {name: value for name, value in self.environment.items() if "binding" not in name}
+        lines = self.script("--ranks 1 --threads 2 --cairn env -- -u OMP_NUM_THREADS nproc")
+        self.assertEqual(int(self.call("bash", "-c", "\n".join(lines))), len(os.sched_getaffinity(0)))
 
     def test_words_reach_the_program_unchanged(self) -> None:
         words = [AWKWARD, "@ranks", "{ranks}", "", "\\"]

@@ -49,6 +49,13 @@ class Slurm(StudyTest):
         (log,) = self.home.glob("cairn-*.log")
         self.assertEqual(sorted(log.read_text().splitlines()), ["0 0,1 2", "1 0,1 2"])
 
+    def test_a_job_gets_all_of_its_nodes_memory(self) -> None:
+        options = ["--scheduler", "slurm", "--ranks", "1", "--cairn", "scontrol", "--", "show", "node"]
+        (self.home / "job.sh").write_text(self.call(BIN / "cairn-study", "script", *options))
+        self.call("sbatch", "--wait", "job.sh")
+        (log,) = self.home.glob("cairn-*.log")
+        self.assertIn("RealMemory=4000 AllocMem=4000", log.read_text())
+
 
 if __name__ == "__main__":
     main()

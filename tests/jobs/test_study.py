@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import json
+import os
 import shlex
+import shutil
+from pathlib import Path
 from statistics import harmonic_mean
 
 from support import AWKWARD, BIN, StudyTest, main, needs_plots
@@ -58,6 +61,71 @@ class LocalStudy(StudyTest):
         next(self.folder.glob("runs/*-cairn-1.status")).unlink()  # As when a job meets its time limit.
         self.assertIn("1 unfinished", self.study("report", status=1))
         self.assertEqual(self.study("resume", "--dry-run").count("\nattempt '"), 1)
+
+    def test_a_later_command_keeps_the_earlier_runs_and_forms_no_new_combinations(self) -> None:
+        self.study("run", "--sizes 6 --ranks 1 2 --repeats 1")
+        self.study("plan", "--sizes 6 --ranks 5000 --repeats 1")
+        self.assertIn("Planned 8 runs", self.study("plan", "--sizes 7 --ranks 1 --repeats 1"))
+        self.study("run", "--sizes 6 --ranks 3 --repeats 1")
+        self.assertEqual([row["rows"] for row in self.rows()], ["216", "432", "648"])
+        self.study("run", "--sizes 5 --grids 1x2x1 --repeats 1")
+        self.study("report")
+        self.assertEqual([row["rows"] for row in self.rows()], ["216", "432", "648", "250"])
+        self.assertIn("Nothing to submit", self.study("resume", "--dry-run"))
+
+    def test_a_changed_input_is_refused_until_it_is_restored(self) -> None:
+        files = {"a.mtx": TRIDIAGONAL, "c.json": '{"tol": 1e-8}'}
+        for name, text in files.items():
+            (self.home / name).write_text(text)
+        words = "--strong --matrices a.mtx --repeats 1 --ranks {} -- --config=c.json"
+        self.study("run", words.format(1))
+        for name, text in files.items():
+            (self.home / name).write_text(text.replace("-8", "-2").replace("3 3 2", "3 3 9"))
+            self.assertIn(f"{name} has changed", self.study("run", words.format(2), status=2))
+            self.assertIn(f"{name} has changed", self.study("resume", status=2))
+            (self.home / name).write_text(text)
+        self.study("run", words.format(2))
+        self.assertEqual([row["state"] for row in self.rows()], ["converged"] * 2)
+
+    def test_an_input_that_changes_while_the_job_waits_fails_its_runs(self) -> None:
+        (self.home / "c.json").write_text("{}")
+        edit = shlex.quote("""echo '{"tol": 0.01}' >c.json""")
+        text = self.study(
+            "run", f"--sizes 6 --ranks 1 --repeats 1 --prologue {edit} -- --config c.json", status=1
+        )
+        self.assertIn("c.json has changed since the study was planned", text)
+        self.assertEqual(self.rows()[0]["state"], "failed")
+
+    def test_a_full_disk_leaves_every_file_as_it_was(self) -> None:
+        self.study("run", "--sizes 6 --ranks 1 --repeats 1")
+
+        def contents() -> dict[Path, bytes]:
+            return {path: path.read_bytes() for path in self.folder.rglob("*") if path.is_file()}
+
+        before = contents()
+        for blocks, command, first in (
+            (0, "resume", "study.json"),
+            (0, "report", "results.csv"),
+            (8, "report", ".png"),
+        ):
+            limited = ("bash", "-c", f'ulimit -f {blocks}; exec "$@"', "-")
+            text = self.call(*limited, BIN / "cairn-study", command, self.folder, status=2)
+            self.assertIn(f"{first}: File too large", text)
+            self.assertEqual(contents(), before)
+        self.call("bash", "-c", '"$@" >/dev/full', "-", BIN / "cairn-study", "report", self.folder, status=2)
+
+    def test_a_study_of_format_1_opens_and_grows(self) -> None:
+        stored = Path(os.environ["CAIRN_SHARED_DIR"], "stored/format-1/study")
+        if not stored.is_dir():
+            self.skipTest(f"there is no {stored}")
+        shutil.copytree(stored, self.folder, copy_function=shutil.copyfile)
+        before = self.rows() + self.rows("profile")
+        self.assertEqual(len(before), 4)
+        (self.folder / "results.csv").unlink()
+        self.study("report")
+        self.assertEqual(self.rows() + self.rows("profile"), before)
+        self.study("run", "--sizes 6 --ranks 3 --repeats 1")
+        self.assertEqual([row["ranks"] for row in self.rows()], ["1", "2", "3"])
 
     def test_a_launcher_that_starts_the_wrong_number_of_ranks_is_found_out(self) -> None:
         text = self.study("run", "--sizes 6 --ranks 2 --repeats 1 --launcher 'mpirun -np 1'", status=1)
