@@ -27,8 +27,13 @@ struct SizeGroup {
   }
 };
 
-// j is a strong coupling of i when -s a_ij > theta max_k(-s a_ik), where k != i and s = sign(a_ii).
-// With `Counts` it only writes how many there are.
+// j is a strong coupling of i when -s a_ij > theta_i max_k(-s a_ik), where k != i and s = sign(a_ii).
+//
+// On stretched finite elements, a mass matrix spreads each true coupling over several entries of both
+// signs, which cancel for smooth vectors. Positive entries thus show that some of the negative ones only
+// look strong, and theta_i rises with them.
+//
+// With `Counts` it only writes how many strong couplings there are.
 template <bool Counts>
 struct ListStrong {
   CsrView A;
@@ -43,28 +48,39 @@ struct ListStrong {
   struct Survey {
     double diagonal = 0;
     double sum = 0;
+    double magnitude = 0;  // Of the couplings.
     double least = 0;
     double most = 0;
 
     CAIRN_HD void merge(const Survey& other) {
       diagonal += other.diagonal;
       sum += other.sum;
+      magnitude += other.magnitude;
       least = smaller(least, other.least);
       most = larger(most, other.most);
     }
   };
+
+  CAIRN_HD double threshold_of(const Survey& row, double s) const {
+    if (options.rise == 0 || !(row.magnitude > 0)) return options.threshold;
+    const auto balance = static_cast<float>(s * (row.sum - row.diagonal) / row.magnitude);
+    const float ratio = larger(1 + balance, 0.0F) / larger(1 - balance, 0x1p-20F);
+    return larger(options.threshold, smaller(options.threshold + options.rise * ratio, options.highest));
+  }
 
   template <class Team>
   CAIRN_HD void operator()(const Team& team, Index i) const {
     const Offset start = Counts ? 0 : layout.start(i);
     const HeldRow entries(team, A, i);
     Survey row;
-    entries.for_each([&](Index j, double a) { row.merge(j == i ? Survey{a, a, 0, 0} : Survey{0, a, a, a}); });
+    entries.for_each([&](Index j, double a) {
+      row.merge(j == i ? Survey{a, a, 0, 0, 0} : Survey{0, a, fabs(a), a, a});
+    });
     row = team.merge(row);
     const double s = row.diagonal < 0 ? -1 : 1;
     const double inverse = 1 / row.diagonal;
     const bool dominant = options.max_row_sum < 1 && fabs(row.sum) > options.max_row_sum * fabs(row.diagonal);
-    const double bar = dominant ? HUGE_VAL : options.threshold * (s < 0 ? row.most : -row.least);
+    const double bar = dominant ? HUGE_VAL : threshold_of(row, s) * (s < 0 ? row.most : -row.least);
 
     int place = 0;
     if (Counts || team.size() > 1)
@@ -88,13 +104,58 @@ struct ListStrong {
 };
 
 struct SumDegrees {
-  using Sum = Totals<Offset, 1>;
+  enum { edges, full_rows };
+  using Sum = Totals<Offset, 2>;
   Span<const std::uint8_t> degree;
 
-  CAIRN_HD void operator()(Index i, Sum& edges) const { edges[0] += degree[i]; }
+  CAIRN_HD void operator()(Index i, Sum& sums) const {
+    sums[edges] += degree[i];
+    sums[full_rows] += degree[i] == most_strong ? 1 : 0;
+  }
 };
 
-// Sets the groups and their starts, and the number of edges if it has to count them. Returns the room.
+// Lists the strongest couplings of each row that has no room for all, in place of its first ones.
+struct KeepStrongest {
+  CsrView A;
+  GraphView layout;
+  Span<Index> strong;
+  Span<float> weights;
+
+  template <class Team>
+  CAIRN_HD void operator()(const Team& team, Index i) const {
+    if (layout.degree[i] < most_strong) return;
+    double diagonal = 0;
+    A.for_row(team, i, [&](Index j, double a) { diagonal += j == i ? a : 0; });
+    const double inverse = 1 / team.sum(diagonal);
+    // Positive floats are ordered like their bits. The diagonal's weight, -1, has negative bits.
+    const auto bits_of = [&](double a) { return bits_as<std::int32_t>(static_cast<float>(-a * inverse)); };
+    const auto count_from = [&](std::int32_t least) {
+      int count = 0;
+      A.for_row(team, i, [&](Index, double a) { count += a != 0 && bits_of(a) >= least ? 1 : 0; });
+      return count;
+    };
+    std::int32_t weakest = 0;  // Of those that are kept, found bit by bit.
+    for (std::int32_t bit = 1 << 30; bit > 0; bit /= 2)
+      weakest |= team.sum(count_from(weakest | bit)) >= most_strong ? bit : 0;
+
+    // The stronger ones come first, and those that tie with the weakest take the room that is left.
+    const int stronger = count_from(weakest + 1);
+    int place = team.sum_before(stronger);
+    int tied_place = team.sum(stronger);
+    tied_place += team.sum_before(count_from(weakest) - stronger);
+    A.for_row(team, i, [&](Index j, double a) {
+      const std::int32_t bits = bits_of(a);
+      if (a == 0 || bits < weakest) return;
+      const int e = bits > weakest ? place++ : tied_place++;
+      if (e >= most_strong) return;
+      const Offset k = layout.start(i) + (e << layout.group_bits);
+      strong[k] = j;
+      weights[k] = bits_as<float>(bits);
+    });
+  }
+};
+
+// Sets the groups and their starts, and returns the room that they need.
 Offset lay_out(Strength& S, const StrengthOptions& options) {
   const Exec& exec = S.A.exec();
   const Csr& A = S.A.local();
@@ -109,7 +170,7 @@ Offset lay_out(Strength& S, const StrengthOptions& options) {
   S.starts = {exec, Offset{A.rows} + 1};
   for_each_row(exec, A.pass(12, 8),
                ListStrong<true>{.A = A.view(), .options = options, .counts = S.starts.span().from(1)});
-  return S.edges = counts_to_offsets(exec, S.starts.span());
+  return counts_to_offsets(exec, S.starts.span());
 }
 
 }  // namespace
@@ -126,7 +187,12 @@ Strength strong_couplings(const DistMatrix& A, const StrengthOptions& options) {
   for_each_row(exec, local.pass(12, 5),
                ListStrong<false>{local.view(), options, S.view(), S.degree.span(), S.strong.span(),
                                  S.weights.span(), S.excess.span()});
-  if (S.edges == 0) S.edges = for_each(exec, {A.rows(), A.rows()}, SumDegrees{S.degree.view()})[0];
+  const auto sums = for_each(exec, {A.rows(), A.rows()}, SumDegrees{S.degree.view()});
+  S.edges = sums[SumDegrees::edges];
+  if (sums[SumDegrees::full_rows] > 0) {
+    for_each_row(exec, {A.rows(), A.rows(), gpu_sizes::warp_lanes},
+                 KeepStrongest{local.view(), S.view(), S.strong.span(), S.weights.span()});
+  }
   exec.ledger().current().kernel_bytes += 8 * S.edges;
   return S;
 }

@@ -8,9 +8,12 @@ namespace cairn {
 struct StrengthOptions {
   double threshold = 0.25;
   double max_row_sum = 0.9;  // A row with |sum_j a_ij| above this times |a_ii| has no strong couplings.
+  // A row's threshold rises by this times (sum of couplings with the diagonal's sign) / (sum of the others).
+  double rise = 0;
+  double highest = 0.7;  // It rises no further than this.
 };
 
-// A row's strong couplings beyond this many count as weak, which bounds the work of any one lane.
+// A row keeps only this many strong couplings, the strongest, which bounds the work of any one lane.
 inline constexpr int most_strong = 255;
 
 // Rows of like length are interleaved in groups, so that lanes that take neighbouring rows read

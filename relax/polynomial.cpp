@@ -103,23 +103,26 @@ std::vector<double> chebyshev_steps(int degree, double highest) {
 }
 
 template <class T>
+struct Widen {
+  Span<const Weight<T>> W;
+  Span<Weight<double>> wide;
+
+  CAIRN_HD void operator()(Index i) const { wide[i] = {W[i].value()}; }
+};
+
+template <class T>
 class Polynomial final : public Smoother<T> {
  public:
-  Polynomial(const DistMatrix& A, const DistOperator& packed, const SmootherOptions& options) {
-    const bool automatic = options.weight == 0;
-    Scaling scaling = Scaling::l1;
-    if (options.method == Smoothing::jacobi) scaling = Scaling::diagonal;
-    if (options.method == Smoothing::l1_jacobi && automatic) scaling = Scaling::damped;
-    W_ = row_weights<T>(A, packed.local, scaling);
+  Polynomial(std::string name, Buffer<Weight<T>> W, std::vector<T> steps)
+      : name_(std::move(name)), W_(std::move(W)), steps_(std::move(steps)) {}
 
-    std::vector<double> sweep{automatic ? 1 : options.weight};
-    if (options.method == Smoothing::chebyshev) {
-      sweep = chebyshev_steps(options.chebyshev_degree,
-                              smaller(largest_eigenvalue<T>(A, packed, W_.view()), 1.0));
-    } else if (options.method == Smoothing::jacobi && automatic) {
-      sweep = {1.7 / largest_eigenvalue<T>(A, packed, W_.view())};
-    }
-    for (int n = 0; n < options.sweeps; ++n) steps_.insert(steps_.end(), sweep.begin(), sweep.end());
+  std::string name() const override { return name_; }
+
+  std::unique_ptr<Smoother<double>> widened() const override {
+    Buffer<Weight<double>> wide(W_.exec(), W_.size());
+    for_each(W_.exec(), {W_.size(), W_.bytes() + wide.bytes()}, Widen<T>{W_.view(), wide.span()});
+    return std::make_unique<Polynomial<double>>(name_, std::move(wide),
+                                                std::vector<double>(steps_.begin(), steps_.end()));
   }
 
   void smooth(const DistOperator& A, Span<const T> b, Iterate<T>& iterate, Sweep sweep) const override {
@@ -146,6 +149,7 @@ class Polynomial final : public Smoother<T> {
     }
   }
 
+  std::string name_;
   Buffer<Weight<T>> W_;
   std::vector<T> steps_;
 };
@@ -155,7 +159,31 @@ class Polynomial final : public Smoother<T> {
 template <class T>
 std::unique_ptr<Smoother<T>> make_polynomial_smoother(const DistMatrix& A, const DistOperator& packed,
                                                       const SmootherOptions& options) {
-  return std::make_unique<Polynomial<T>>(A, packed, options);
+  const bool automatic = options.weight == 0;
+  const Scaling damped = options.symmetric_matrix ? Scaling::damped : Scaling::damped_unsymmetric;
+  std::string name = "l1-jacobi";
+  Buffer<Weight<T>> W;
+  std::vector<double> sweep{automatic ? 1 : options.weight};
+  if (options.method == Smoothing::chebyshev && options.symmetric_matrix) {
+    name = "chebyshev";
+    W = row_weights<T>(A, packed.local, Scaling::l1);
+    sweep =
+        chebyshev_steps(options.chebyshev_degree, smaller(largest_eigenvalue<T>(A, packed, W.view()), 1.0));
+  } else if (options.method == Smoothing::chebyshev) {
+    // The eigenvalues may fill a disc, and the Chebyshev polynomial of a disc has all roots at its centre.
+    name = "chebyshev";
+    W = row_weights<T>(A, packed.local, damped);
+    sweep.assign(options.chebyshev_degree, 1);
+  } else if (options.method == Smoothing::jacobi) {
+    name = "jacobi";
+    W = row_weights<T>(A, packed.local, Scaling::diagonal);
+    if (automatic) sweep = {1.7 / largest_eigenvalue<T>(A, packed, W.view())};
+  } else {
+    W = row_weights<T>(A, packed.local, automatic ? damped : Scaling::l1);
+  }
+  std::vector<T> steps;
+  for (int n = 0; n < options.sweeps; ++n) steps.insert(steps.end(), sweep.begin(), sweep.end());
+  return std::make_unique<Polynomial<T>>(std::move(name), std::move(W), std::move(steps));
 }
 template std::unique_ptr<Smoother<float>> make_polynomial_smoother(const DistMatrix&, const DistOperator&,
                                                                    const SmootherOptions&);

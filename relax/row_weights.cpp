@@ -7,9 +7,14 @@ namespace {
 
 template <class T>
 CAIRN_HD T weight_for(const RowShape<T>& row, Scaling scaling) {
-  T size = std::abs(row.diagonal);
-  if (scaling != Scaling::diagonal)
-    size = scaling == Scaling::l1 ? row.norm : larger(size, row.norm / 2) + row.largest;
+  const T d = std::abs(row.diagonal);
+  T size = d;
+  if (scaling == Scaling::l1) size = row.norm;
+  if (scaling == Scaling::damped) size = larger(d, row.norm / 2) + row.largest;
+  if (scaling == Scaling::damped_unsymmetric) {
+    const T excess = larger<T>(row.norm / d - 2, 0);
+    size = smaller(d * (1 + excess + excess * excess / 3) + row.largest / 2, T{1.5} * row.norm);
+  }
   return std::copysign(1 / size, row.diagonal);
 }
 

@@ -7,9 +7,17 @@
 namespace cairn {
 
 // What 1 / W is in a row with diagonal d, sum of magnitudes l1 and largest off-diagonal magnitude m.
-// `damped` is max(d, l1 / 2) + m. It is above l1 / 2, so the step converges for every definite A, and
-// it is the optimal Jacobi weight for the Laplacian in one, two and three dimensions.
-enum class Scaling { diagonal, l1, damped };
+enum class Scaling {
+  diagonal,
+  l1,
+  // max(d, l1 / 2) + m. It is above l1 / 2, so the step converges for every symmetric definite A, and it is
+  // the optimal Jacobi weight for the Laplacian in one, two and three dimensions.
+  damped,
+  // d (1 + e + e^2 / 3) + m / 2, and at most 1.5 l1, with e = max(l1 / d - 2, 0). Upwind rows are dominant,
+  // have e = 0 and want a long step. The couplings of other rows may be skew, which moves the eigenvalues
+  // toward d +- i (l1 - d), and a step damps lambda only if 1 / W is above |lambda|^2 / 2 d.
+  damped_unsymmetric
+};
 
 template <class T>
 struct Weight {

@@ -2,28 +2,43 @@
 #pragma once
 
 #include <optional>
+#include <string>
 
 #include "linalg/dist/dist_matrix.hpp"
 #include "linalg/dist/dist_operator.hpp"
 
 namespace cairn {
 
-enum class Smoothing { l1_jacobi, jacobi, chebyshev, gauss_seidel, symmetric_gauss_seidel };
+enum class Smoothing {
+  automatic,  // Only in a configuration: the policy chooses one of the others for each level.
+  l1_jacobi,
+  jacobi,
+  chebyshev,
+  gauss_seidel,
+  symmetric_gauss_seidel,
+  line
+};
 
 struct SmootherOptions {
   Smoothing method = Smoothing::l1_jacobi;
   double weight = 0;  // 0 to choose it from the matrix.
   int sweeps = 1;
   int chebyshev_degree = 2;
+  bool symmetric_matrix = true;  // Otherwise its eigenvalues need not be real.
 
   // Whether a cycle with this smoother is symmetric when A is.
   bool symmetric() const { return method != Smoothing::gauss_seidel; }
 };
 
+struct Lines;
+struct NodeHints;
+
 // What is known about a level besides its matrix. It outlasts updates, so a smoother for new values starts
 // from what the last one left here.
 struct LevelHints {
-  int block_size = 1;  // Consecutive rows that belong to one node.
+  int block_size = 1;                  // Consecutive rows that belong to one node.
+  std::shared_ptr<NodeHints> nodes;    // Null unless the level was coarsened by aggregation.
+  std::shared_ptr<const Lines> lines;  // Null until a line smoother has found them.
 };
 
 // Where in the cycle a smoother runs.
@@ -57,6 +72,12 @@ class Smoother {
   }
   // Whether its launches can go into a CUDA graph.
   virtual bool recordable() const { return true; }
+  // As the option `smoother` calls it.
+  virtual std::string name() const { return {}; }
+  // The same smoother, with the same stored values, for fp64 vectors. Not collective.
+  virtual std::unique_ptr<Smoother<double>> widened() const {
+    throw Error(Fault::bad_input, "this smoother needs precision double for fp64 vectors");
+  }
 };
 
 // Collective. `packed` is `A` times packed.local.scale, and is the matrix of the system smoothed.

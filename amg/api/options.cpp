@@ -9,8 +9,11 @@
 namespace cairn {
 
 Options& Options::set(std::string_view name, std::string_view value) {
-  make_config({{std::string(name), std::string(value)}});
-  given_[std::string(name)] = value;
+  const OptionSpec& spec = option_spec(std::string(name));
+  Config config;
+  spec.apply(config, std::string(value));
+  // Whoever reads the values back finds 1000 for 1e3.
+  given_[spec.name] = spec.whole_number ? spec.value(config) : std::string(value);
   return *this;
 }
 
@@ -19,7 +22,8 @@ Options& Options::read(const std::string& path) {
   if (!file) throw Error(Fault::bad_input, fmt::format("{}: cannot be read", path));
   Options changed = *this;
   try {
-    const nlohmann::json object = nlohmann::json::parse(file, nullptr, true, true);
+    const nlohmann::json whole = nlohmann::json::parse(file, nullptr, true, true);
+    const nlohmann::json& object = whole.contains("options") ? whole["options"] : whole;  // Of a report.
     if (!object.is_object())
       throw Error(Fault::bad_input, "it must hold one object of option names and values");
     for (const auto& [name, value] : object.items()) {

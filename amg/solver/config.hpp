@@ -1,6 +1,8 @@
-// The solver's options, typed. Their names, ranges and help are in config.cpp.
+// The solver's options, typed. An option's default is its member's initial value, here or in the options of
+// its stage. Names, ranges and help are in option_table.cpp.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -27,40 +29,43 @@ enum class TransportChoice { automatic, mpi, peer };
 inline constexpr int automatic = -1;
 
 struct Config {
-  double tolerance = 0;
-  int max_iterations = 0;
-  KrylovMethod krylov{};
-  int restart = 0;
+  double tolerance = 1e-8;
+  int max_iterations = 1000;
+  KrylovMethod krylov = KrylovMethod::automatic;
+  int restart = 30;
 
-  Preconditioning preconditioner{};
-  NullSpaceChoice null_space{};
-  Choice reorder{};
-  MethodChoice method{};
-  Precision precision{};
-  Precision apply_precision{};
-  StrengthOptions strength;
+  Preconditioning preconditioner = Preconditioning::amg;
+  NullSpaceChoice null_space = NullSpaceChoice::automatic;
+  Choice reorder = Choice::automatic;
+  MethodChoice method = MethodChoice::automatic;
+  Precision precision = Precision::mixed;
+  Precision apply_precision = Precision::fp64;
+  StrengthOptions strength{.rise = automatic};
   CoarsenOptions coarsening;
-  int aggressive_levels = 0;
-  InterpolationOptions interpolation;
-  int block_size = 0;
-  SmootherOptions smoother;
-  CycleShape cycle{};
-  int coarsest_size = 0;
-  int max_levels = 0;
+  int aggressive_levels = automatic;
+  InterpolationOptions interpolation{.multipass_sweeps = automatic, .truncation = 0.2};
+  int block_size = automatic;
+  SmootherOptions smoother{.method = Smoothing::automatic, .chebyshev_degree = automatic};
+  CycleShape cycle = CycleShape::v;
+  int coarsest_size = 128;
+  int max_levels = 25;
 
-  DeviceChoice device{};
+  DeviceChoice device = DeviceChoice::automatic;
   std::vector<Place> placement;  // By level, the last for all below it; empty to choose.
-  Offset device_memory = 0;
+  Offset device_memory = 0;      // 0 for no limit.
   int host_rows = 0;
-  int rows_per_rank = 0;
-  Choice gpu_aware_mpi{};
-  TransportChoice transport{};
-  ProductKernels kernels{};
-  Format format{};
+  int rows_per_rank = automatic;
+  Choice gpu_aware_mpi = Choice::automatic;
+  TransportChoice transport = TransportChoice::automatic;
+  ProductKernels kernels = ProductKernels::cairn;
+  Format format = Format::automatic;
   bool reusable = false;
   bool keep_pool = false;
   bool timing = false;
   bool row_ranges = false;
+
+  // No option's: the automatic choices aim at the fewest iterations, and not at the least time.
+  bool sturdy = false;
 };
 
 struct OptionSpec {
@@ -68,12 +73,18 @@ struct OptionSpec {
   std::string group;
   std::string help;
   std::string default_value;
+  std::string allowed;  // In words.
   std::vector<std::string> choices;
+  bool whole_number = false;
   // Throws Error for a value that is not allowed.
   std::function<void(Config&, const std::string&)> apply;
+  // The text that `apply` turns into the configuration's value. Equal values give equal text.
+  std::function<std::string(const Config&)> value;
 };
 
 const std::vector<OptionSpec>& option_specs();
+// Throws Error for an unknown name.
+const OptionSpec& option_spec(const std::string& name);
 
 // The defaults, changed by `given`. Throws Error for an unknown name or a bad value.
 Config make_config(const std::map<std::string, std::string>& given);

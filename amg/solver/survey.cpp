@@ -1,8 +1,10 @@
 #include "amg/solver/survey.hpp"
 
 #include <array>
+#include <bit>
 #include <cmath>
 
+#include "amg/solver/policy/tolerances.hpp"
 #include "linalg/dist/refusal.hpp"
 #include "linalg/exec/launch.hpp"
 
@@ -10,8 +12,9 @@ namespace cairn {
 namespace {
 
 struct Findings {
-  enum { skew, couplings, departure, negative_rows, entries };
+  enum { skew, couplings, departure, negative_rows, line_share };
   Totals<double, 5> sums;
+  double least_row_sum = HUGE_VAL;
   double largest = 0;
   double smallest = HUGE_VAL;
   Index first_zero = no_row;
@@ -19,10 +22,33 @@ struct Findings {
 
   CAIRN_HD void merge(const Findings& other) {
     sums.merge(other.sums);
+    least_row_sum = smaller(least_row_sum, other.least_row_sum);
     largest = larger(largest, other.largest);
     smallest = smaller(smallest, other.smallest);
     first_zero = smaller(first_zero, other.first_zero);
     first_not_finite = smaller(first_not_finite, other.first_not_finite);
+  }
+};
+
+struct RowSums {
+  double diagonal = 0;
+  double sum = 0;  // This and the rest are of the couplings.
+  double magnitude = 0;
+  double largest = 0;
+  double second = 0;
+
+  CAIRN_HD void merge(const RowSums& other) {
+    diagonal += other.diagonal;
+    sum += other.sum;
+    magnitude += other.magnitude;
+    second = larger(larger(second, other.second), smaller(largest, other.largest));
+    largest = larger(largest, other.largest);
+  }
+  CAIRN_HD void add_coupling(double a) {
+    sum += a;
+    magnitude += fabs(a);
+    second = larger(second, smaller(largest, fabs(a)));
+    largest = larger(largest, fabs(a));
   }
 };
 
@@ -36,25 +62,27 @@ struct SurveyRow {
 
   template <class Team>
   CAIRN_HD void operator()(const Team& team, Index i, Findings& found) const {
-    enum { diagonal, magnitude, sum };
     const std::uint32_t mine = scramble(columns.first + i);
-    Totals<double, 3> row;
+    RowSums row;
     A.for_row(team, i, [&](Index j, double a) {
       const auto g = static_cast<std::int32_t>(mine - scramble(columns.global(j)));
       found.sums[Findings::skew] += g == INT32_MIN ? 0 : a * 0x1p-31 * g;
-      row[diagonal] += j == i ? a : 0;
-      row[magnitude] += j == i ? 0 : fabs(a);
-      row[sum] += j == i ? 0 : a;
+      row.diagonal += j == i ? a : 0;
+      row.add_coupling(j == i ? 0 : a);
     });
     row = team.merge(row);
     if (!team.leads()) return;
 
-    const double d = fabs(row[diagonal]);
-    const double norm = norms[i] = d + row[magnitude];
-    const double like_signed = (row[magnitude] + (row[diagonal] < 0 ? -row[sum] : row[sum])) / 2;
-    found.sums[Findings::couplings] += row[magnitude];
-    found.sums[Findings::departure] += (like_signed + larger(row[magnitude] - d, 0.0)) / norm;
-    found.sums[Findings::negative_rows] += row[diagonal] < 0 ? 1 : 0;
+    const double d = fabs(row.diagonal);
+    const double norm = norms[i] = d + row.magnitude;
+    const double sum = row.diagonal < 0 ? -row.sum : row.sum;
+    const double like_signed = (row.magnitude + sum) / 2;
+    const double inverse = 1 / d;
+    found.sums[Findings::couplings] += row.magnitude;
+    found.sums[Findings::departure] += (like_signed + larger(row.magnitude - d, 0.0)) / norm;
+    found.sums[Findings::negative_rows] += row.diagonal < 0 ? 1 : 0;
+    found.sums[Findings::line_share] += smaller((row.largest + row.second) * inverse, 1.0);
+    found.least_row_sum = smaller(found.least_row_sum, 1 + sum * inverse);
     found.largest = larger(found.largest, norm);
     found.smallest = smaller(found.smallest, d);
     if (d == 0) found.first_zero = smaller(found.first_zero, i);
@@ -62,20 +90,54 @@ struct SurveyRow {
   }
 };
 
-struct SquareLength {
-  using Sum = Totals<double, 1>;
+// Reads only the lengths of most rows. Of one row in `stride`, it also tests whether two neighbours close a
+// cycle of three or four points. Their rows name the ghosts too, so the partition does not bias the result.
+struct SurveyGraph {
+  enum { squared_lengths, pairs, cycles };
+  using Sum = Totals<double, 3>;
+  static constexpr Index samples = 512;
+  static constexpr Offset most_compared = 32;  // Entries of a row.
   CsrView A;
+  Index rows;
+  std::uint32_t stride;  // A power of two.
 
-  CAIRN_HD void operator()(Index i, Sum& squares) const {
+  CAIRN_HD Span<const Index> first_columns(Index i) const {
+    return A.columns_of(i).first(smaller(A.row(i).size(), most_compared));
+  }
+
+  CAIRN_HD bool joined(Index j, Index k, Index except) const {
+    const Span<const Index> ours = first_columns(j);
+    const Span<const Index> theirs = first_columns(k);
+    for (const Offset e : below(ours.size)) {
+      for (const Offset f : below(theirs.size)) {
+        if (ours[e] == theirs[f] && ours[e] != except) return true;
+      }
+    }
+    return false;
+  }
+
+  CAIRN_HD void operator()(Index i, Sum& sums) const {
     const auto length = static_cast<double>(A.row(i).size());
-    squares[0] += length * length;
+    sums[squared_lengths] += length * length;
+    if ((scramble(i) & (stride - 1)) != 0) return;
+    const Span<const Index> columns = first_columns(i);
+    Index first = i;
+    for (const Offset e : below(columns.size)) {
+      const Index j = columns[e];
+      if (j == i || j >= rows) continue;
+      if (first != i) {
+        sums[pairs] += 1;
+        sums[cycles] += joined(first, j, i) ? 1 : 0;
+        return;
+      }
+      first = j;
+    }
   }
 };
 
-bool has_irregular_rows(const Exec& exec, const Csr& A) {
-  const auto entries = static_cast<double>(A.entries());
-  return for_each(exec, {A.rows, A.ptr.bytes()}, SquareLength{A.view()})[0] * A.rows >
-         1.01 * entries * entries;
+SurveyGraph::Sum survey_graph(const Exec& exec, const Csr& A) {
+  const std::uint32_t stride = std::bit_ceil<std::uint32_t>(A.rows / SurveyGraph::samples);
+  return for_each(exec, {A.rows, A.ptr.bytes()}, SurveyGraph{A.view(), A.rows, stride});
 }
 
 struct GiveSign {
@@ -112,18 +174,32 @@ Properties survey(const DistMatrix& A, Span<double> norms) {
   refuse_row(A.partition(), found.first_not_finite, "has a value that is not finite");
   refuse_row(A.partition(), found.first_zero, "has a zero on the diagonal");
 
-  found.sums[Findings::entries] = static_cast<double>(A.local().entries());
-  std::array<double, 2> extremes{found.largest, -found.smallest};
-  A.comm().reduce(std::span<double>(found.sums.value), MPI_SUM);
+  const SurveyGraph::Sum graph = survey_graph(A.exec(), A.local());
+  const auto own_entries = static_cast<double>(A.local().entries());
+  std::vector<double> sums(std::begin(found.sums.value), std::end(found.sums.value));
+  sums.insert(sums.end(), {own_entries, graph[SurveyGraph::squared_lengths], graph[SurveyGraph::pairs],
+                           graph[SurveyGraph::cycles]});
+  enum { entries = Findings::line_share + 1, squared_lengths, pairs, cycles };
+  std::array extremes{found.largest, -found.smallest, -found.least_row_sum};
+  A.comm().reduce(std::span<double>(sums), MPI_SUM);
   A.comm().reduce(std::span<double>(extremes), MPI_MAX);
+
   const auto rows = static_cast<double>(A.partition().total());
-  const double negative = found.sums[Findings::negative_rows];
-  Properties properties{A.partition().total(), static_cast<Offset>(found.sums[Findings::entries])};
-  properties.symmetric = std::abs(found.sums[Findings::skew]) <= 1e-12 * found.sums[Findings::couplings];
+  const double negative = sums[Findings::negative_rows];
+  Properties properties{A.partition().total(), static_cast<Offset>(sums[entries])};
+  properties.symmetric = std::abs(sums[Findings::skew]) <= largest_symmetric_skew * sums[Findings::couplings];
   properties.one_sign = negative == 0 || negative == rows;
   properties.sign = negative > rows / 2 ? -1 : 1;
-  properties.near_m_matrix = properties.one_sign && found.sums[Findings::departure] < 0.02 * rows;
-  properties.irregular = has_irregular_rows(A.exec(), A.local());
+  properties.departure = sums[Findings::departure] / larger(rows, 1.0);
+  properties.near_m_matrix = properties.one_sign && properties.departure < largest_m_matrix_departure;
+  properties.line_share = sums[Findings::line_share] / larger(rows, 1.0);
+  properties.least_row_sum = -extremes[2];
+  // The sum of n (n - 1) over the sum of n, for rows of n + 1 entries.
+  properties.branching =
+      (sums[squared_lengths] - 3 * sums[entries] + 2 * rows) / larger(sums[entries] - rows, 1.0);
+  if (sums[pairs] > 0) properties.short_cycle_share = sums[cycles] / sums[pairs];
+  properties.irregular = graph[SurveyGraph::squared_lengths] * A.rows() >
+                         (1 + std::pow(least_irregular_deviation, 2)) * own_entries * own_entries;
   properties.scale = std::ldexp(1.0, -larger((std::ilogb(extremes[0]) + std::ilogb(extremes[1])) / 2, -1000));
   properties.spread = extremes[0] / -extremes[1];
   return properties;

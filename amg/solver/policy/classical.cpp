@@ -33,11 +33,13 @@ bool is_aggressive(const Config& config, const std::vector<LevelSize>& levels) {
 void choose_classical(Plan& plan) {
   Config& config = plan.config;
   const Properties& A = plan.properties;
+  if (config.strength.rise == automatic)
+    config.strength.rise = A.near_m_matrix || config.block_size > 1 ? 0 : 1;
   int& sweeps = config.interpolation.multipass_sweeps;
   if (sweeps == automatic && !plan.resources.has_device && A.entries > longest_rows_for_host_sweep * A.rows)
     sweeps = 0;
   if (config.aggressive_levels != automatic) return;
-  const bool suits = A.near_m_matrix && A.symmetric && config.block_size == 1 &&
+  const bool suits = A.near_m_matrix && A.symmetric && !config.sturdy && config.block_size == 1 &&
                      config.coarsening.method == Coarsening::pmis;
   if (!suits || A.rows < fewest_rows_for_aggressive) {
     config.aggressive_levels = 0;

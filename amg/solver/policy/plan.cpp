@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "amg/solver/policy/classical.hpp"
+#include "amg/solver/policy/idle_options.hpp"
 #include "amg/solver/policy/method.hpp"
 
 namespace cairn {
@@ -12,6 +13,11 @@ namespace {
 constexpr double widest_fp32_spread = 1e12;
 // Beyond this, the rounding of PCG's residual in the largest rows outweighs the smallest rows.
 constexpr double widest_fp32_pcg_spread = 1e6;
+
+// A user who gives a weight means that of l1-Jacobi.
+bool chooses_smoother(const Config& config) {
+  return config.smoother.method == Smoothing::automatic && config.smoother.weight == 0;
+}
 
 void choose_precision(Plan& plan) {
   Config& config = plan.config;
@@ -47,7 +53,18 @@ Plan make_plan(const Config& config, const Properties& properties, const Resourc
   choose_method(plan);
   if (plan.config.method == MethodChoice::classical) choose_classical(plan);
   note_shortages(plan);
+  note_idle_options(config, plan);
   return plan;
+}
+
+std::optional<Config> sturdier_config(const Config& asked, const Plan& used) {
+  if (used.config.sturdy || asked.preconditioner != Preconditioning::amg) return std::nullopt;
+  const bool chose_coarsening = used.config.method == MethodChoice::classical &&
+                                asked.aggressive_levels == automatic && used.config.aggressive_levels != 0;
+  if (!chose_coarsening && !chooses_smoother(asked)) return std::nullopt;
+  Config config = asked;
+  config.sturdy = true;
+  return config;
 }
 
 OperatorOptions Plan::operator_options(double scale) const {
@@ -57,7 +74,7 @@ OperatorOptions Plan::operator_options(double scale) const {
 
 // Only near an M-matrix is A in fp32 close to A in the energy norm, however ill-conditioned.
 bool Plan::suits_fp32_pcg() const {
-  return !fp64() && properties.symmetric && properties.near_m_matrix &&
+  return !fp64() && properties.symmetric && properties.near_m_matrix && config.block_size == 1 &&
          properties.spread < widest_fp32_pcg_spread && config.cycle != CycleShape::f &&
          config.smoother.symmetric();
 }
@@ -70,7 +87,14 @@ KrylovMethod krylov_for(const Plan& plan, KrylovMethod asked) {
 }
 
 SmootherOptions smoother_for(const Plan& plan, int /*depth*/, const LevelHints& /*hints*/) {
-  return plan.config.smoother;
+  const Config& config = plan.config;
+  SmootherOptions options = config.smoother;
+  options.symmetric_matrix = plan.properties.symmetric;
+  if (options.chebyshev_degree == automatic) options.chebyshev_degree = SmootherOptions{}.chebyshev_degree;
+  if (options.method != Smoothing::automatic) return options;
+  const bool polynomial = config.sturdy || config.method == MethodChoice::aggregation;
+  options.method = chooses_smoother(config) && polynomial ? Smoothing::chebyshev : Smoothing::l1_jacobi;
+  return options;
 }
 
 }  // namespace cairn

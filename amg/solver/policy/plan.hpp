@@ -32,8 +32,13 @@ struct Plan {
 
 Plan make_plan(const Config& config, const Properties& properties, const Resources& resources);
 
+// After a slow solve: `asked`, with the automatic choices set for the fewest iterations. Empty if that would
+// change nothing of `used`.
+std::optional<Config> sturdier_config(const Config& asked, const Plan& used);
+
 // The Krylov method for a user who has asked for `asked`.
 KrylovMethod krylov_for(const Plan& plan, KrylovMethod asked);
+// Nothing in the result is left automatic, except the weight.
 SmootherOptions smoother_for(const Plan& plan, int depth, const LevelHints& hints);
 
 }  // namespace cairn

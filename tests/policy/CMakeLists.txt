@@ -1,0 +1,7 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(policy_test ${sources} ../solver/dense.cpp ../solver/systems.cpp)
+target_link_libraries(policy_test PRIVATE cairn_test_main)
+target_compile_definitions(policy_test PRIVATE CAIRN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+cairn_mpi_test(policy.options policy_test RANKS 1 FILTER Option*)
+cairn_mpi_test(policy policy_test RANKS 1 3 FILTER -*/cuda:Option*)
+cairn_mpi_test(policy.gpu policy_test RANKS 1 3 FILTER */cuda LABELS gpu)
