@@ -11,7 +11,10 @@ CairnContender::CairnContender(ResidentSystem& system, Options options, const Ma
 }
 
 Solver& CairnContender::solver() {
-  return solver_ ? *solver_ : solver_.emplace(system_.venue().world().handle(), options_);
+  if (solver_) return *solver_;
+  Solver& made = solver_.emplace(system_.venue().world().handle(), options_);
+  system_.host().hints.give_to(made);
+  return made;
 }
 
 void CairnContender::prepare(int /*setting*/, const StoppingRule& /*stop*/) {

@@ -12,7 +12,6 @@
 #include "drivers/cli/matrix_arguments.hpp"
 #include "drivers/cli/solver_arguments.hpp"
 #include "drivers/common/console.hpp"
-#include "drivers/common/output_file.hpp"
 #include "drivers/common/program.hpp"
 #include "drivers/common/room.hpp"
 
@@ -62,17 +61,6 @@ std::vector<std::string> split_at_commas(const std::vector<std::string>& lists) 
   return words;
 }
 
-// Settles `device`, so that all solvers and all variants run on the same one.
-bool choose_gpu(const Comm& world, Options& options) {
-  const std::string device = options.values().at("device");
-  if (device != "auto" && device != "gpu") return false;
-  const bool available = !world.any(!gpu_available());
-  require(available || device == "auto",
-          "--device gpu was given, but a rank sees no GPU that this build can use");
-  options.set("device", available ? "gpu" : "cpu");
-  return available;
-}
-
 // A peer that was asked for must be able to run. Without names, `notes` says which cannot and why.
 std::vector<Peer> choose_peers(const Venue& venue, const std::vector<std::string>& names,
                                std::string& notes) {
@@ -105,7 +93,7 @@ std::vector<Case> choose_cases(const Venue& venue, const BenchArguments& given) 
     Case& added = cases.emplace_back(case_named(text, scale));
     if (!problem.given()) continue;
     require(text.find(':') == std::string::npos, fmt::format("'{}' does not go with -n or --size", text));
-    added.spec.grid = problem.grid_alone();
+    added.spec.grid = problem.grid_for(added.spec.problem);
   }
   require(!cases.empty(), "--cases names no case");
   return cases;
@@ -116,14 +104,14 @@ std::vector<Fixture> choose_fixtures(const Venue& venue, const BenchArguments& g
                                      const Options& options) {
   const Comm& world = venue.world();
   const MatrixArguments& matrix = given.matrix;
-  if (matrix.problem().named() || !matrix.path().empty()) {
+  if (matrix.names_a_matrix()) {
     require(given.cases.empty() && given.scale.empty(),
             "--cases and --scale do not go with --problem or --matrix");
     const std::string description = matrix.describe(world.size());
     return {{matrix.path().empty() ? description.substr(0, description.find_first_of(", ")) : "matrix",
              description, [&] {
                LinearSystem system = matrix.load(world, options);
-               system.b = right_hand_side(system.A, RightHandSide::hashed);
+               system.b = right_hand_side(system.A.share(), RightHandSide::hashed);
                return system;
              }}};
   }
@@ -167,11 +155,10 @@ int status_of(const std::vector<Contest>& contests) {
 
 int run_bench(const Comm& world, const BenchArguments& given) {
   Options options = given.solver.options(world);
-  require_apart("--json", given.json.path(), {given.matrix.path(), given.solver.config_path()});
-  given.json.require_writable(world);
   Console console(world);
-  const Venue venue(world, choose_gpu(world, options));
-  std::string peer_notes;
+  const Venue venue(world, options);
+  if (options.values().at("device") == "auto") options.set("device", venue.on_gpu() ? "gpu" : "cpu");
+  std::string peer_notes = venue.note().empty() ? "" : fmt::format("note   {}\n", venue.note());
   BenchPlan plan = make_plan(given, options, choose_peers(venue, split_at_commas(given.peers), peer_notes));
   const std::vector<Fixture> fixtures = choose_fixtures(venue, given, options);
 

@@ -69,6 +69,7 @@ Json bench_json(const Venue& venue, const BenchPlan& plan, const std::vector<Con
   Json json = json_header("bench");
   json.update({{"device", venue.on_gpu() ? "gpu" : "cpu"},
                {"card", venue.on_gpu() ? Json(gpu_info(venue.gpu()).name) : Json()},
+               {"gpu_aware_mpi", venue.gpu_aware_mpi()},
                {"ranks", venue.world().size()},
                {"threads", omp_get_max_threads()},
                {"repeats", plan.rules.repeats},

@@ -7,15 +7,13 @@
 #include <nlohmann/json.hpp>
 
 #include "drivers/cairn/commands.hpp"
+#include "drivers/cairn/solve_inputs.hpp"
 #include "drivers/cli/json_report.hpp"
-#include "drivers/cli/matrix_arguments.hpp"
 #include "drivers/cli/solver_arguments.hpp"
 #include "drivers/cli/text_report.hpp"
 #include "drivers/common/console.hpp"
-#include "drivers/common/output_file.hpp"
 #include "drivers/common/program.hpp"
-#include "drivers/common/room.hpp"
-#include "drivers/io/read.hpp"
+#include "drivers/io/system.hpp"
 #include "drivers/io/write.hpp"
 #include "drivers/model/commands.hpp"
 
@@ -27,69 +25,18 @@ constexpr const char* examples = R"(Examples:
   mpirun -np 8 cairn solve --problem 27pt --size 400 --json run.json
   cairn solve --problem laplace -n 128 -c 1 1 0.001 --device cpu --precision double
   mpirun -np 4 cairn solve --matrix A.mtx --rhs b.mtx --tol 1e-10 --out x.mtx
+  cairn solve --matrix K.mtx --rhs f.mtx --coordinates xyz.mtx
   cairn solve --matrix IJ.out.A --rhs IJ.out.b --guess x.mtx
 
 Exit status: 0 converged, 1 not converged, 2 bad input or usage, 3 out of memory or a device fault.)";
 
 struct SolveArguments {
-  MatrixArguments matrix;
-  std::string rhs;
-  std::string guess;
+  InputArguments inputs;
   std::string out;
   std::string machine;
-  bool benchmark = false;
   JsonArgument json;
   SolverArguments solver;
 };
-
-struct Inputs {
-  LocalRows A;
-  Vectors b;
-  Vectors x;  // The guesses, or unset.
-};
-
-// --out may replace --guess: that is how a solve is continued.
-void check_outputs(const Comm& world, const SolveArguments& given) {
-  given.json.require_writable(world);
-  world.collectively([&] {
-    if (world.rank() != 0) return;
-    if (!given.out.empty()) require_writable(given.out);
-    const std::string& config = given.solver.config_path();
-    require_apart("--out", given.out, {given.matrix.path(), given.rhs, config, given.machine});
-    require_apart("--json", given.json.path(),
-                  {given.matrix.path(), given.rhs, config, given.guess, given.out, given.machine});
-  });
-}
-
-Inputs load_inputs(const Comm& world, const SolveArguments& given, const Options& options) {
-  Inputs inputs;
-  world.collectively([&] {
-    LinearSystem system = given.matrix.load(world, options);
-    inputs.A = std::move(system.A);
-    inputs.b.push_back(given.benchmark ? right_hand_side(inputs.A, RightHandSide::hashed)
-                                       : std::move(system.b));
-    const RoomCheck room = room_for_vectors(world);
-    if (!given.rhs.empty()) inputs.b = read_vectors(world, given.rhs, inputs.A, room);
-    if (given.guess.empty()) {
-      for (const Array<double>& b : inputs.b) inputs.x.emplace_back(b.size());
-      return;
-    }
-    inputs.x = read_vectors(world, given.guess, inputs.A, room);
-    if (inputs.x.size() != inputs.b.size()) {
-      throw Error(Fault::bad_input,
-                  fmt::format("{}: the guess and the right-hand side have {} and {} columns", given.guess,
-                              inputs.x.size(), inputs.b.size()));
-    }
-  });
-  return inputs;
-}
-
-// Grows the memory pool and loads the kernels.
-void warm_up(Solver& solver, const Inputs& inputs) {
-  solver.setup(inputs.A.matrix(/*borrow=*/true));
-  Array<double> x(inputs.b[0].size());
-  solver.solve(inputs.b[0].data(), x.data());
-}
 
 // The verdict and residual of the worst solve, with the iterations and times of all.
 SolveResult combine(const std::vector<SolveResult>& solves) {
@@ -107,12 +54,12 @@ SolveResult combine(const std::vector<SolveResult>& solves) {
   return all;
 }
 
-std::vector<SolveResult> solve_each(Solver& solver, Inputs& inputs, Guess guess, Console& console) {
+std::vector<SolveResult> solve_each(Solver& solver, SolveInputs& inputs, Console& console) {
   std::vector<SolveResult> solves;
-  for (std::size_t k = 0; k < inputs.b.size(); ++k) {
-    solves.push_back(solver.solve(inputs.b[k].data(), inputs.x[k].data(), Memory::host, guess));
-    console.print(
-        result_text(inputs.b.size() == 1 ? "Result" : fmt::format("Result {}", k + 1), solves.back()));
+  const int count = inputs.right_hand_sides();
+  for (int k = 0; k < count; ++k) {
+    solves.push_back(inputs.solve(solver, k));
+    console.print(result_text(count == 1 ? "Result" : fmt::format("Result {}", k + 1), solves.back()));
   }
   return solves;
 }
@@ -132,23 +79,28 @@ Json report_json(const std::string& matrix, const Options& options, const Statis
 }
 
 int run_solve(const Comm& world, const SolveArguments& given) {
-  const std::string matrix = given.matrix.describe(world.size());
+  const std::string matrix = given.inputs.matrix.describe(world.size());
   const Options options = given.solver.options(world, model::options_for_machine(world, given.machine));
-  check_outputs(world, given);
 
   Console console(world);
-  Inputs inputs;  // Outlives the solver, which borrows A.
+  std::optional<SolveInputs> loaded;  // Outlives the solver, which borrows A.
   Solver solver(world.handle(), options);
   solver.on_progress([&](std::string_view text) { console.progress(text); });
   console.print(fmt::format("Matrix    {}\n", matrix));
-  console.progress(given.matrix.path().empty() ? "generating the matrix" : "reading the matrix");
-  inputs = load_inputs(world, given, options);
-  if (given.benchmark) warm_up(solver, inputs);
-  solver.setup(inputs.A.matrix(/*borrow=*/true));
+  console.progress(given.inputs.matrix.path().empty() ? "generating the matrix" : "reading the matrix");
+  SolveInputs& inputs = loaded.emplace(world, given.inputs, options);
+  inputs.hints().give_to(solver);
+  if (const std::string path = given.solver.null_space_path(); !path.empty()) {
+    solver.set_null_space(read_dense(world, path, inputs.share()).matrix());
+  }
+  if (given.inputs.benchmark) {  // A first run grows the memory pool and loads the kernels.
+    solver.setup(inputs.matrix());
+    inputs.warm_up(solver);
+  }
+  solver.setup(inputs.matrix());
   console.print(setup_text(solver.statistics()));
 
-  const std::vector<SolveResult> solves =
-      solve_each(solver, inputs, given.guess.empty() ? Guess::zero : Guess::given, console);
+  const std::vector<SolveResult> solves = solve_each(solver, inputs, console);
   const SolveResult all = combine(solves);
   const Statistics statistics = solver.statistics();
   const LedgerSummary ledger = summarise(world, statistics.ledger, solves);
@@ -157,7 +109,7 @@ int run_solve(const Comm& world, const SolveArguments& given) {
   if (!given.out.empty()) {
     console.progress("writing x");
     write_vectors(
-        world, given.out, inputs.x,
+        world, given.out, inputs.solutions(),
         all.converged ? "" : fmt::format("Not converged: relative residual {:.3e}", all.relative_residual));
   }
   given.json.write(world, report_json(matrix, options, statistics, solves, ledger));
@@ -172,19 +124,24 @@ Command solve_command() {
                   .summary = "Solve A x = b for a generated problem or a matrix from a file",
                   .examples = examples,
                   .run = [given](const Comm& world) { return run_solve(world, *given); }};
-  given->matrix.add_to(command);
-  command.arguments.insert(
-      command.arguments.end(),
-      {{"--rhs", &given->rhs, "b, one column a right-hand side (default: all ones)", "FILE", "Problem"},
-       {"--guess", &given->guess, "The first x, one column a right-hand side (default: zero)", "FILE",
-        "Problem"},
-       {"--out", &given->out, "Write x as a Matrix Market array", "FILE"},
-       {"--machine", &given->machine, "Set host-rows and rows-per-rank from a cairn calibrate profile",
-        "FILE"},
-       {"--benchmark", &given->benchmark,
-        "As in cairn bench: a first run to warm up, and its b unless --rhs"}});
+  given->inputs.matrix.add_to(command);
+  command.arguments.insert(command.arguments.end(),
+                           {{"--rhs", &given->inputs.rhs,
+                             "b, one column per right-hand side (default: all ones)", "FILE", "Problem"},
+                            {.name = "--guess",
+                             .target = &given->inputs.guess,
+                             .help = "The first x, one column per right-hand side (default: zero)",
+                             .value_name = "FILE",
+                             .group = "Problem",
+                             .continued_in = "--out"},
+                            {"--out", &given->out, "Write x as a Matrix Market array", "FILE"},
+                            {"--machine", &given->machine,
+                             "Set host-rows and rows-per-rank from a cairn calibrate profile", "FILE"},
+                            {"--benchmark", &given->inputs.benchmark,
+                             "As in cairn bench: a first run to warm up, and its b unless --rhs"}});
   given->json.add_to(command);
   given->solver.add_to(command);
+  given->solver.allow_null_space_file(command);
   return command;
 }
 

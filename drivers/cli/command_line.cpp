@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include "cairn/cairn.hpp"
+#include "drivers/cli/file_arguments.hpp"
 #include "drivers/common/program.hpp"
 #include "drivers/peers/peers.hpp"
 
@@ -86,7 +87,7 @@ int dispatch(const Comm& world, const std::vector<std::string>& arguments,
   app.footer(overview);
 
   const auto show = [&](const std::string& text) {
-    if (world.rank() == 0) fmt::print("{}", text);
+    if (world.rank() == 0) std::fputs(text.c_str(), stdout);
     return exit_status::success;
   };
   try {
@@ -101,7 +102,7 @@ int dispatch(const Comm& world, const std::vector<std::string>& arguments,
     refuse(app, error.what());
   }
   for (const Command& command : commands) {
-    if (app.got_subcommand(command.name)) return command.run(world);
+    if (app.got_subcommand(command.name)) return run_with_files_checked(world, command);
   }
   refuse(app, "no command given");
 }

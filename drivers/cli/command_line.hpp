@@ -22,10 +22,12 @@ struct Argument {
   std::string name;  // With its dashes.
   Target target;
   std::string help;
-  std::string value_name;  // In --help, such as FILE.
+  std::string value_name;  // In --help. One that ends in FILE is checked: see file_arguments.hpp.
   std::string group = "Options";
   std::vector<std::string> choices;
   bool required = false;
+  std::vector<std::string> keywords;  // Values that are not names of files.
+  std::string continued_in;           // The output that may replace this input with a better version of it.
 };
 
 struct Command {

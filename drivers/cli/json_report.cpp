@@ -18,6 +18,8 @@ Json level_json(const LevelStatistics& level) {
           {"ranks", level.ranks},
           {"place", level.place},
           {"format", level.format},
+          {"method", text_or_null(level.method)},
+          {"smoother", text_or_null(level.smoother)},
           {"bytes_to_device", level.bytes_to_device},
           {"bytes_to_host", level.bytes_to_host}};
 }
@@ -60,6 +62,7 @@ Json statistics_json(const Statistics& statistics) {
           {"card", text_or_null(statistics.card)},
           {"gpu_map", statistics.gpu_map},
           {"gpu_aware_mpi", statistics.gpu_aware_mpi},
+          {"transport", text_or_null(statistics.transport)},
           {"setup_seconds", statistics.setup_seconds},
           {"grid_complexity", statistics.grid_complexity},
           {"operator_complexity", statistics.operator_complexity},
@@ -73,6 +76,7 @@ Json result_json(const SolveResult& result) {
   return {{"converged", result.converged},
           {"iterations", result.iterations},
           {"relative_residual", result.relative_residual},
+          {"null_space_share", result.null_space_share},
           {"solve_seconds", result.seconds},
           {"krylov", result.krylov},
           {"precision", result.precision},

@@ -18,20 +18,21 @@ std::array<T, 3> three(std::string_view name, const std::vector<T>& values) {
   return {values[0], values[1], values[2]};
 }
 
-Triple extents(std::string_view name, const std::vector<std::int64_t>& values) {
-  if (values.size() == 1) return {values[0], values[0], values[0]};
+Triple extents(Problem problem, std::string_view name, const std::vector<std::int64_t>& values) {
+  if (values.size() == 1) return shape_of(problem, values[0]);
   require(values.size() == 3, fmt::format("{} takes one number or three, not {}", name, values.size()));
   return three(name, values);
 }
 
 }  // namespace
 
-void ProblemArguments::add_to(Command& command) {
+void ProblemArguments::add_to(Command& command, std::vector<std::string> names) {
+  offered_ = std::move(names);
   const std::string group = "Problem";
   command.arguments.insert(
       command.arguments.end(),
-      {{"--problem", &name_, "A generated problem", "", group, problem_names()},
-       {"-n", &per_rank_, "Points a rank (weak scaling)", "NX [NY NZ]", group},
+      {{"--problem", &name_, "A generated problem", "", group, offered_},
+       {"-n", &per_rank_, "Points per rank (weak scaling)", "NX [NY NZ]", group},
        {"--size", &global_, "Points in all (strong scaling)", "NX [NY NZ]", group},
        {"-P", &ranks_, "The grid of ranks (default: the most cubic)", "PX PY PZ", group},
        {"-c", &coefficients_, "Coefficients of laplace (default: 1 1 1)", "CX CY CZ", group}});
@@ -42,12 +43,14 @@ bool ProblemArguments::given() const {
 }
 
 ProblemSpec ProblemArguments::spec() const {
-  require(!name_.empty(), fmt::format("give --problem, one of {}", fmt::join(problem_names(), ", ")));
-  require(per_rank_.empty() != global_.empty(), "give either -n (points a rank) or --size (points in all)");
+  require(!name_.empty(), fmt::format("give --problem, one of {}", fmt::join(offered_, ", ")));
+  require(per_rank_.empty() != global_.empty(), "give either -n (points per rank) or --size (points in all)");
   ProblemSpec spec;
   spec.problem = problem_named(name_);
+  spec.grid.flat = is_flat(spec.problem);
   spec.grid.per_rank = global_.empty();
-  spec.grid.size = spec.grid.per_rank ? extents("-n", per_rank_) : extents("--size", global_);
+  spec.grid.size =
+      spec.grid.per_rank ? extents(spec.problem, "-n", per_rank_) : extents(spec.problem, "--size", global_);
   if (!ranks_.empty()) {
     spec.grid.ranks = three("-P", ranks_);
     require(std::ranges::min(ranks_) > 0, "-P takes positive numbers");
@@ -61,16 +64,16 @@ ProblemSpec ProblemArguments::spec() const {
   return spec;
 }
 
-GridSpec ProblemArguments::grid_alone() const {
+GridSpec ProblemArguments::grid_for(Problem problem) const {
   require(coefficients_.empty(), "-c applies to --problem laplace only");
   ProblemArguments any_problem = *this;
-  any_problem.name_ = problem_names()[0];
+  any_problem.name_ = all_problem_names()[static_cast<int>(problem)];
   return any_problem.spec().grid;
 }
 
 std::string describe(const ProblemSpec& spec, int ranks) {
   const Grid grid = spec.grid.on(ranks);
-  std::string text = problem_names()[static_cast<int>(spec.problem)];
+  std::string text = all_problem_names()[static_cast<int>(spec.problem)];
   if (spec.coefficients != ProblemSpec().coefficients) {
     text += fmt::format(" with c = ({})", fmt::join(spec.coefficients, ", "));
   }

@@ -8,17 +8,19 @@ namespace cairn {
 
 class ProblemArguments {
  public:
-  // This object must then stay where it is.
-  void add_to(Command& command);
+  // Offers the problems of these names. This object must then stay where it is.
+  void add_to(Command& command, std::vector<std::string> names = problem_names());
   // Whether any of the arguments was given.
   bool given() const;
   // Throws Error if they are incomplete or at odds.
   ProblemSpec spec() const;
-  // For a command that may choose the problems itself: whether --problem was given, and if not, the grid.
+  // For a command that may choose the problems itself: whether --problem was given, and if not, the
+  // grid that the sizes give to a problem.
   bool named() const { return !name_.empty(); }
-  GridSpec grid_alone() const;
+  GridSpec grid_for(Problem problem) const;
 
  private:
+  std::vector<std::string> offered_;
   std::string name_;
   std::vector<std::int64_t> per_rank_;
   std::vector<std::int64_t> global_;

@@ -1,6 +1,10 @@
 #include "drivers/cli/solver_arguments.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <utility>
 
 namespace cairn {
 namespace {
@@ -23,6 +27,18 @@ void SolverArguments::add_to(Command& command) {
   }
 }
 
+void SolverArguments::allow_null_space_file(Command& command) {
+  Argument& argument = *std::ranges::find(command.arguments, "--null-space", &Argument::name);
+  null_space_keywords_ = argument.keywords = std::exchange(argument.choices, {});
+  argument.target = &null_space_;
+  argument.value_name = fmt::format("{}|FILE", fmt::join(argument.keywords, "|"));
+  argument.help += ". FILE holds null vectors, one per column";
+}
+
+std::string SolverArguments::null_space_path() const {
+  return std::ranges::count(null_space_keywords_, null_space_) == 0 ? null_space_ : "";
+}
+
 Options SolverArguments::options(const Comm& world, Options defaults) const {
   Options options = with_kept_pool(std::move(defaults));
   world.collectively([&] {
@@ -30,6 +46,7 @@ Options SolverArguments::options(const Comm& world, Options defaults) const {
     for (const auto& [name, value] : values_) {
       if (value) options.set(name, *value);
     }
+    if (!null_space_.empty()) options.set("null-space", null_space_path().empty() ? null_space_ : "auto");
   });
   return options;
 }

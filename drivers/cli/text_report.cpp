@@ -26,15 +26,24 @@ std::string seconds_text(double seconds) {
 }
 
 std::string device_text(const Statistics& statistics) {
-  const std::string ranks = counted(statistics.ranks, "rank");
-  if (statistics.card.empty()) {
-    return fmt::format("{}, {} of {}", statistics.device, ranks, counted(statistics.threads, "thread"));
+  std::string ranks = counted(statistics.ranks, "rank");
+  if (statistics.card.empty()) ranks += " of " + counted(statistics.threads, "thread");
+  if (!statistics.transport.empty()) ranks += ", transport " + statistics.transport;
+  if (statistics.card.empty()) return fmt::format("{}, {}", statistics.device, ranks);
+  if (statistics.ranks > 1 && statistics.transport != "peer") {
+    ranks += statistics.gpu_aware_mpi ? ", halos straight from the GPU" : ", halos through pinned memory";
   }
-  const char* const halos =
-      statistics.gpu_aware_mpi ? ", halos straight from the GPU" : ", halos through pinned memory";
-  return fmt::format("{} ({}), {}{}", statistics.device, statistics.card, ranks,
-                     statistics.ranks > 1 ? halos : "");
+  return fmt::format("{} ({}), {}", statistics.device, statistics.card, ranks);
 }
+
+std::string projection_text(double share) {
+  if (share == 0) return "";
+  return line(
+      "Projected",
+      fmt::format("the null space took {:.3e} of |b| out of b; the residual is of what is left", share));
+}
+
+std::string or_dash(const std::string& name) { return name.empty() ? "-" : name; }
 
 }  // namespace
 
@@ -55,7 +64,7 @@ std::string setup_text(const Statistics& statistics) {
 }
 
 std::string result_text(std::string_view label, const SolveResult& result) {
-  return lines("Note", result.notes) +
+  return lines("Note", result.notes) + projection_text(result.null_space_share) +
          line(label, fmt::format("{} {} ({}, {} precision), recomputed relative residual {:.3e}",
                                  result.converged ? "converged in" : "NOT converged after",
                                  counted(result.iterations, "iteration"),
@@ -66,15 +75,16 @@ std::string result_text(std::string_view label, const SolveResult& result) {
 
 std::string levels_text(const Statistics& statistics) {
   const auto row = [](const auto&... cells) {
-    return fmt::format("{:>5} {:>12} {:>14} {:>8} {:>6}  {:<6}  {:<6} {:>11} {:>11}\n", cells...);
+    return fmt::format("{:>5} {:>12} {:>14} {:>8} {:>6}  {:<6}  {:<6} {:>11} {:>11}  {:<11}  {}\n", cells...);
   };
-  std::string table =
-      row("level", "rows", "nonzeros", "per row", "ranks", "place", "format", "to device", "to host");
+  std::string table = row("level", "rows", "nonzeros", "per row", "ranks", "place", "format", "to device",
+                          "to host", "method", "smoother");
   int depth = 0;
   for (const LevelStatistics& level : statistics.levels) {
-    table += row(depth++, level.rows, level.nonzeros,
-                 fmt::format("{:.1f}", 1.0 * level.nonzeros / level.rows), level.ranks, level.place,
-                 level.format, bytes_text(level.bytes_to_device), bytes_text(level.bytes_to_host));
+    table +=
+        row(depth++, level.rows, level.nonzeros, fmt::format("{:.1f}", 1.0 * level.nonzeros / level.rows),
+            level.ranks, level.place, level.format, bytes_text(level.bytes_to_device),
+            bytes_text(level.bytes_to_host), or_dash(level.method), or_dash(level.smoother));
   }
   return fmt::format("{}Complexity: grid {:.3f}, operator {:.3f}\n", table, statistics.grid_complexity,
                      statistics.operator_complexity);
@@ -93,7 +103,7 @@ std::string costs_text(const Statistics& statistics, const SolveResult& all_solv
       line("Memory", fmt::format("peak {}{} on the host{}", on_device, bytes_text(statistics.peak_host_bytes),
                                  statistics.ranks > 1 ? ", on the fullest rank" : ""));
   if (statistics.ranks == 1) return text;
-  std::string messages = fmt::format("{:.1f} a cycle from the busiest rank", ledger.messages_per_cycle);
+  std::string messages = fmt::format("{:.1f} per cycle from the busiest rank", ledger.messages_per_cycle);
   const auto halo = ledger.share_of("halo");
   const auto reductions = ledger.share_of("reductions");
   if (halo && reductions) {

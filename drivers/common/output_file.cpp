@@ -23,26 +23,42 @@ namespace fs = std::filesystem;
   throw Error(Fault::bad_input, fmt::format("cannot write '{}': {}", path, std::strerror(cause)));
 }
 
+std::vector<std::string>& protected_paths() {
+  static std::vector<std::string> paths;
+  return paths;
+}
+
+bool is_standard_output(const struct stat& status) {
+  struct stat output {};
+  return fstat(STDOUT_FILENO, &output) == 0 && output.st_dev == status.st_dev &&
+         output.st_ino == status.st_ino;
+}
+
 enum class Kind { absent, file, standard_output, stream };
 
 Kind writable_kind(const std::string& path, struct stat& status) {
+  for (const std::string& input : protected_paths()) {
+    if (!same_file(path, input)) continue;
+    throw Error(Fault::bad_input,
+                fmt::format("cannot write '{}': that would overwrite the input '{}'", path, input));
+  }
   if (stat(path.c_str(), &status) != 0) {
     if (errno != ENOENT || path.empty()) refuse(path);
     return Kind::absent;
   }
-  struct stat output {};
-  if (fstat(STDOUT_FILENO, &output) == 0 && output.st_dev == status.st_dev &&
-      output.st_ino == status.st_ino) {
-    return Kind::standard_output;
-  }
+  if (is_standard_output(status)) return Kind::standard_output;
   if (S_ISDIR(status.st_mode)) refuse(path, EISDIR);
   if (access(path.c_str(), W_OK) != 0) refuse(path);
   return S_ISREG(status.st_mode) ? Kind::file : Kind::stream;
 }
 
-// The last link's target need not exist. stat has already refused a loop.
+// The last link's target need not exist.
 fs::path follow_links(fs::path path) {
-  while (fs::is_symlink(path)) path = path.parent_path() / fs::read_symlink(path);
+  constexpr int most_links = 40;  // As in Linux. It ends a loop of links.
+  std::error_code unreadable;
+  for (int k = 0; k < most_links && fs::is_symlink(path, unreadable); ++k) {
+    path = path.parent_path() / fs::read_symlink(path);
+  }
   return path;
 }
 
@@ -85,6 +101,27 @@ void OutputFile::commit() {
   draft_.clear();
 }
 
+ProtectedInputs::ProtectedInputs(const std::vector<std::string>& paths) : earlier_(protected_paths().size()) {
+  for (const std::string& path : paths) {
+    struct stat status {};
+    if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode) || !is_standard_output(status)) continue;
+    throw Error(Fault::bad_input, fmt::format("standard output would overwrite the input '{}'", path));
+  }
+  protected_paths().insert(protected_paths().end(), paths.begin(), paths.end());
+}
+
+ProtectedInputs::~ProtectedInputs() { protected_paths().resize(earlier_); }
+
+bool same_file(const std::string& one, const std::string& other) {
+  std::error_code unreadable;
+  if (one.empty() || other.empty() || fs::is_other(one, unreadable)) return false;
+  if (fs::exists(one, unreadable)) return fs::equivalent(one, other, unreadable);
+  const auto resolved = [&](const std::string& path) {
+    return fs::weakly_canonical(fs::absolute(follow_links(path)), unreadable);
+  };
+  return resolved(one) == resolved(other) && !unreadable;
+}
+
 void require_writable(const std::string& path) {
   struct stat status {};
   // Opening and closing a pipe would end its reader.
@@ -93,13 +130,8 @@ void require_writable(const std::string& path) {
 
 void require_apart(std::string_view option, const std::string& output,
                    const std::vector<std::string>& others) {
-  std::error_code unreadable;
-  const auto resolved = [&](const std::string& path) {
-    return fs::weakly_canonical(fs::absolute(path), unreadable);
-  };
-  if (output.empty() || fs::is_other(output, unreadable)) return;
   for (const std::string& other : others) {
-    if (other.empty() || resolved(output) != resolved(other)) continue;
+    if (!same_file(output, other)) continue;
     throw Error(Fault::bad_input,
                 fmt::format("{} would overwrite '{}', which this run also uses", option, other));
   }
@@ -109,6 +141,13 @@ void write_file(const std::string& path, std::string_view text) {
   OutputFile file(path);
   file.write(text);
   file.commit();
+}
+
+void require_report_written() {
+  std::fflush(stdout);
+  if (std::ferror(stdout) == 0) return;
+  std::clearerr(stdout);
+  throw Error(Fault::bad_input, "cannot write the report to standard output");
 }
 
 }  // namespace cairn

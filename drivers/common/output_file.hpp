@@ -1,4 +1,4 @@
-// Output files that appear whole or not at all. Nothing here is collective.
+// Output files that appear whole or not at all, and never in place of an input. Nothing here is collective.
 #pragma once
 
 #include <string>
@@ -26,6 +26,22 @@ class OutputFile {
   int descriptor_ = -1;
 };
 
+// While one lives, this process refuses to write these files under any name, links included. A path
+// that does not exist is kept free. Throws Error if standard output already goes to one of them.
+class ProtectedInputs {
+ public:
+  explicit ProtectedInputs(const std::vector<std::string>& paths);
+  ProtectedInputs(const ProtectedInputs&) = delete;
+  ProtectedInputs& operator=(const ProtectedInputs&) = delete;
+  ~ProtectedInputs();
+
+ private:
+  std::size_t earlier_;  // The number of paths that outer objects protect.
+};
+
+// Whether writing one path would change what the other holds. Terminals and devices hold nothing.
+bool same_file(const std::string& one, const std::string& other);
+
 // Throws now what writing `path` would throw later. Leaves nothing behind.
 void require_writable(const std::string& path);
 
@@ -34,5 +50,8 @@ void require_apart(std::string_view option, const std::string& output,
                    const std::vector<std::string>& others);
 
 void write_file(const std::string& path, std::string_view text);
+
+// Flushes standard output, and throws if anything that was printed since the last call was lost.
+void require_report_written();
 
 }  // namespace cairn

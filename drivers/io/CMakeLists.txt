@@ -1,10 +1,3 @@
-add_library(cairn_io STATIC
-  entries.cpp
-  hypre_ij.cpp
-  layout.cpp
-  matrix_market.cpp
-  read.cpp
-  scanner.cpp
-  text_file.cpp
-  write.cpp)
+cairn_sources(sources)
+add_library(cairn_io STATIC ${sources})
 target_link_libraries(cairn_io PUBLIC cairn_common)

@@ -125,6 +125,14 @@ std::optional<std::string> ij_prefix(const std::string& path) {
   return fs::path(path).replace_extension();
 }
 
+std::vector<std::string> ij_names(const std::string& path) {
+  if (present(path) && part_number(path) < 0) return {};
+  const std::string prefix = present(path) ? fs::path(path).replace_extension().string() : path;
+  std::vector<std::string> names{prefix};
+  for (Offset k = 0; k == 0 || present(names.back()); ++k) names.push_back(part_path(prefix, k));
+  return names;
+}
+
 Layout ij_layout(const Comm& comm, const std::string& prefix, Content content) {
   const std::vector<Header> headers = read_headers(comm, prefix, content);
   Layout layout;

@@ -48,10 +48,23 @@ double likely_entries(const Layout& layout) {
   return layout.symmetric ? std::max<double>(layout.rows, 2.0 * *layout.lines - layout.rows) : *layout.lines;
 }
 
-std::vector<Global> even_starts(Global rows, int ranks) {
+// The rows that stay together on a rank.
+Global node_rows(const Layout& layout, const MatrixRequest& request) {
+  if (request.block_size > 0 && layout.rows % request.block_size != 0) {
+    refuse_input(layout.size_place(), fmt::format("the block size {} does not divide the {} rows",
+                                                  request.block_size, layout.rows));
+  }
+  if (request.block_size > 0) return request.block_size;
+  if (request.nodes > 0 && layout.rows % request.nodes == 0) return layout.rows / request.nodes;
+  return std::gcd(layout.rows, 60);  // A multiple of each size up to 6 that divides the rows.
+}
+
+std::vector<Global> even_starts(Global rows, Global node_rows, int ranks) {
+  const Global nodes = rows / node_rows;
   std::vector<Global> starts(ranks + 1);
-  for (int rank = 0; rank <= ranks; ++rank)
-    starts[rank] = rows / ranks * rank + std::min<Global>(rank, rows % ranks);
+  for (int rank = 0; rank <= ranks; ++rank) {
+    starts[rank] = node_rows * (nodes / ranks * rank + std::min<Global>(rank, nodes % ranks));
+  }
   return starts;
 }
 
@@ -130,7 +143,7 @@ Global require_vector_shape(const Layout& layout, Global rows) {
 }
 
 // An IJ header gives no count, so this is how a file that was cut short shows.
-void require_every_row(const Layout& layout, const LocalRows& A, const std::vector<bool>& given) {
+void require_every_row(const Layout& layout, const RowShare& A, const std::vector<bool>& given) {
   const auto missing = std::find(given.begin(), given.end(), false);
   if (layout.lines || missing == given.end()) return;
   refuse_input(layout.name,
@@ -139,14 +152,14 @@ void require_every_row(const Layout& layout, const LocalRows& A, const std::vect
 
 }  // namespace
 
-LocalRows read_matrix(const Comm& comm, const std::string& path, const RoomCheck& check) {
+LocalRows read_matrix(const Comm& comm, const std::string& path, const MatrixRequest& request) {
   LocalRows A;
   comm.collectively([&] {
     const Layout layout = read_layout(comm, path, Content::matrix);
     require_square_and_possible(layout);
-    const std::vector<Global> starts = even_starts(layout.rows, comm.size());
+    const std::vector<Global> starts = even_starts(layout.rows, node_rows(layout, request), comm.size());
     const Offset rows = starts[comm.rank() + 1] - starts[comm.rank()];
-    check_room(layout, check, {1.0 * rows, likely_entries(layout) * rows / layout.rows});
+    check_room(layout, request.check, {1.0 * rows, likely_entries(layout) * rows / layout.rows});
 
     std::vector<Entry> share = read_share(comm, layout);
     if (layout.form == LineForm::value) {
@@ -161,13 +174,17 @@ LocalRows read_matrix(const Comm& comm, const std::string& path, const RoomCheck
   return A;
 }
 
-Vectors read_vectors(const Comm& comm, const std::string& path, const LocalRows& A, const RoomCheck& check) {
+Global count_rows(const Comm& comm, const std::string& path) {
+  return read_layout(comm, path, Content::vectors).rows;
+}
+
+Vectors read_vectors(const Comm& comm, const std::string& path, const RowShare& A, const RoomCheck& check) {
   Vectors vectors;
   comm.collectively([&] {
     const Layout layout = read_layout(comm, path, Content::vectors);
     const Global count = require_vector_shape(layout, A.global_rows);
     require_possible(layout, layout.lines.value_or(0), "entries");
-    check_room(layout, check, {1.0 * A.rows(), 1.0 * A.rows() * count});
+    check_room(layout, check, {1.0 * A.rows, 1.0 * A.rows * count});
     std::vector<Global> starts = comm.gather(A.first_row);
     starts.push_back(A.global_rows);
 
@@ -176,14 +193,14 @@ Vectors read_vectors(const Comm& comm, const std::string& path, const LocalRows&
       for (Entry& entry : share) std::swap(entry.row, entry.column);
     }
     const OwnedEntries entries(comm, layout, starts, std::move(share));
-    vectors.assign(count, Array<double>(A.rows(), 0.0));
-    std::vector<bool> given(A.rows() * count);
+    vectors.assign(count, Array<double>(A.rows, 0.0));
+    std::vector<bool> given(A.rows * count);
     bool repeats = false;
     entries.for_each([&](Global row, Global column, const Entry& entry) {
       const Offset i = row - A.first_row;
       vectors[column][i] += entry.value;
-      repeats = repeats || given[column * A.rows() + i];
-      given[column * A.rows() + i] = true;
+      repeats = repeats || given[column * A.rows + i];
+      given[column * A.rows + i] = true;
     });
     entries.refuse_clashes(comm, repeats);
     require_every_row(layout, A, given);

@@ -17,12 +17,21 @@ using Vectors = std::vector<Array<double>>;
 
 constexpr int most_vectors = 1024;
 
-// Rows are shared evenly. Columns ascend in each row, repeats are summed, and the diagonal is there
-// and not zero. `check` sees the size in the header before anything is allocated.
-LocalRows read_matrix(const Comm& comm, const std::string& path, const RoomCheck& check = {});
+struct MatrixRequest {
+  RoomCheck check;     // Sees the size in the header before anything is allocated.
+  int block_size = 0;  // The rows per node, if known,
+  Global nodes = 0;    // or else the number of nodes, if known.
+};
 
-// The columns of a file, shared like the rows of A. `check` sees their rows and their values in all.
-Vectors read_vectors(const Comm& comm, const std::string& path, const LocalRows& A,
+// Whole nodes are shared evenly. If their size is not known, no node of up to 6 rows is split. Columns
+// ascend in each row, repeats are summed, and the diagonal is there and not zero.
+LocalRows read_matrix(const Comm& comm, const std::string& path, const MatrixRequest& request = {});
+
+// The number of rows that a file of vectors has.
+Global count_rows(const Comm& comm, const std::string& path);
+
+// A rank's share of each column of a file. `check` sees their rows and their values in all.
+Vectors read_vectors(const Comm& comm, const std::string& path, const RowShare& share,
                      const RoomCheck& check = {});
 
 }  // namespace cairn

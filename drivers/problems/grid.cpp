@@ -8,39 +8,16 @@
 
 namespace cairn {
 
-Box Grid::box_at(const Triple& place) const {
-  Box box;
-  for (int axis = 0; axis < 3; ++axis) {
-    const Global least = points_[axis] / ranks_[axis];
-    const Global longer = points_[axis] % ranks_[axis];  // So many boxes have one point more.
-    box.first[axis] = place[axis] * least + std::min(place[axis], longer);
-    box.extent[axis] = least + (place[axis] < longer ? 1 : 0);
-  }
-  return box;
+namespace {
+
+// The two factors of `ranks` that are closest, along x and y. The larger goes to the longer axis.
+Triple most_square(int ranks, const Triple& points) {
+  Global less = 1;
+  for (Global a = 2; a * a <= ranks; ++a) less = ranks % a == 0 ? a : less;
+  return points[0] > points[1] ? Triple{ranks / less, less, 1} : Triple{less, ranks / less, 1};
 }
 
-Box Grid::box(int rank) const {
-  return box_at({rank % ranks_[0], rank / ranks_[0] % ranks_[1], rank / ranks_[0] / ranks_[1]});
-}
-
-// Before a box come the slabs below it, the pencils of its slab and the boxes of its pencil.
-Global Grid::first_row(const Box& box) const {
-  return box.first[2] * points_[0] * points_[1] +
-         box.extent[2] * (box.first[1] * points_[0] + box.extent[1] * box.first[0]);
-}
-
-Global Grid::row(const Triple& point) const {
-  Triple place;
-  for (int axis = 0; axis < 3; ++axis) {
-    const Global least = points_[axis] / ranks_[axis];
-    const Global longer = points_[axis] % ranks_[axis];
-    place[axis] =
-        point[axis] < longer * (least + 1) ? point[axis] / (least + 1) : (point[axis] - longer) / least;
-  }
-  const Box box = box_at(place);
-  const Triple local{point[0] - box.first[0], point[1] - box.first[1], point[2] - box.first[2]};
-  return first_row(box) + local[0] + box.extent[0] * (local[1] + box.extent[1] * local[2]);
-}
+}  // namespace
 
 Triple most_cubic(int ranks, const Triple& points) {
   Triple best{1, 1, ranks};
@@ -58,7 +35,13 @@ Triple most_cubic(int ranks, const Triple& points) {
 }
 
 Grid GridSpec::on(int rank_count) const {
-  const Triple parts = ranks == Triple{} ? most_cubic(rank_count, per_rank ? Triple{1, 1, 1} : size) : ranks;
+  const Triple shape = per_rank ? Triple{1, 1, 1} : size;
+  Triple parts = ranks;
+  if (ranks == Triple{}) parts = flat ? most_square(rank_count, shape) : most_cubic(rank_count, shape);
+  if (flat && (size[2] != 1 || parts[2] != 1)) {
+    throw Error(Fault::bad_input,
+                "this problem is two-dimensional, so it has one point and one rank along z");
+  }
   if (std::ranges::min(parts) < 1 || Box{{}, parts}.volume() != rank_count) {
     throw Error(Fault::bad_input, fmt::format("-P {} does not match the {} rank{} of this run",
                                               fmt::join(parts, " "), rank_count, rank_count == 1 ? "" : "s"));

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "drivers/problems/formulas.hpp"
+
 namespace cairn {
 namespace {
 
@@ -22,56 +24,8 @@ Stencil full_laplace(const Triple& points) {
   return twenty_seven_point(centre_by_flat_axes[std::ranges::count(points, 1)], -1, -1, -1);
 }
 
-// -div(a grad u) on the unit cube, with a = 1000 in [0.1, 0.9]^3, 0.01 in the corners and else 1.
-Stencil jumps(const Triple& points) {
-  const std::array h{1 / (points[0] + 1.0), 1 / (points[1] + 1.0), 1 / (points[2] + 1.0)};
-  Stencil stencil = seven_point(0, {});
-  stencil.values_at = [h](const Triple& point, Stencil::Values& values) {
-    constexpr std::array a_by_inner_coordinates{0.01, 1.0, 1.0, 1000.0};
-    const auto inner = [](double x) { return x >= 0.1 && x <= 0.9 ? 1 : 0; };
-    std::array<int, 3> at{};
-    for (int axis = 0; axis < 3; ++axis) at[axis] = inner((point[axis] + 1.0) * h[axis]);
-    values[3] = 0;
-    for (int axis = 0; axis < 3; ++axis) {
-      // Both rows of a face place it from the point below it, so that they round alike.
-      const auto above = [&](Global below) {
-        const int face = inner((below + 1.0) * h[axis] + 0.5 * h[axis]);
-        return a_by_inner_coordinates[at[0] + at[1] + at[2] - at[axis] + face] / h[axis] / h[axis];
-      };
-      values[2 - axis] = -above(point[axis] - 1);
-      values[4 + axis] = -above(point[axis]);
-      values[3] -= values[2 - axis] + values[4 + axis];
-    }
-  };
-  return stencil;
-}
-
-// Each cell holds one scattered point. Cells are linked across faces, and across edges and corners
-// where their points are close. A layer of cells outside the grid adds to the diagonal only.
-Stencil cloud(const Triple& points) {
-  Stencil stencil = twenty_seven_point(0, 0, 0, 0);
-  stencil.drop_zeros = true;
-  stencil.values_at = [points, steps = stencil.steps](const Triple& cell, Stencil::Values& values) {
-    const auto position = [&](const Triple& step) {
-      const Triple c{cell[0] + step[0], cell[1] + step[1], cell[2] + step[2]};
-      const Global m = 3 * (c[0] + 1 + (points[0] + 2) * (c[1] + 1 + (points[1] + 2) * (c[2] + 1)));
-      return std::array{c[0] + hashed_unit(m), c[1] + hashed_unit(m + 1), c[2] + hashed_unit(m + 2)};
-    };
-    constexpr int centre = 13;
-    const auto own = position({});
-    double diagonal = 0;
-    for (int k = 0; k < 27; ++k) {
-      if (k == centre) continue;
-      const auto other = position(steps[k]);
-      double d2 = 0;
-      for (int axis = 0; axis < 3; ++axis) d2 += (other[axis] - own[axis]) * (other[axis] - own[axis]);
-      const bool face = std::abs(steps[k][0]) + std::abs(steps[k][1]) + std::abs(steps[k][2]) == 1;
-      const int linked = static_cast<int>(d2 < 2) | static_cast<int>(face);  // Too random for a branch.
-      values[k] = -linked / (d2 + 0.05);
-      diagonal -= values[k];
-    }
-    values[centre] = diagonal;
-  };
+Stencil varying(Stencil stencil, Formula formula) {
+  stencil.formula = formula;
   return stencil;
 }
 
@@ -79,7 +33,7 @@ LinearSystem build(const Comm& comm, const Grid& grid, const Stencil& stencil, R
   LinearSystem system;
   comm.collectively([&] {
     system.A = assemble(grid, comm.rank(), stencil);
-    system.b = right_hand_side(system.A, rhs);
+    system.b = right_hand_side(system.A.share(), rhs);
   });
   return system;
 }
@@ -88,8 +42,15 @@ LinearSystem build(const Comm& comm, const Grid& grid, const Stencil& stencil, R
 
 std::vector<std::string> problem_names() { return {"laplace", "27pt", "jumps", "cloud"}; }
 
+std::vector<std::string> all_problem_names() {
+  std::vector<std::string> names = problem_names();
+  names.insert(names.end(),
+               {"beam", "stretched", "rotated", "plane", "reservoir", "bubbles", "convection", "shuffled"});
+  return names;
+}
+
 Problem problem_named(std::string_view name) {
-  const std::vector<std::string> names = problem_names();
+  const std::vector<std::string> names = all_problem_names();
   const auto found = std::ranges::find(names, name);
   if (found == names.end()) {
     throw Error(Fault::bad_input,
@@ -98,26 +59,54 @@ Problem problem_named(std::string_view name) {
   return static_cast<Problem>(found - names.begin());
 }
 
-double hashed_unit(Global i) {
-  std::uint64_t h = (static_cast<std::uint64_t>(i) + 1) * 0x9E3779B97F4A7C15U;
-  h ^= h >> 32;
-  h *= 0xD6E8FEB86659FD93U;
-  h ^= h >> 32;
-  return static_cast<std::int32_t>(h & 0xFFFFFF) * 0x1p-24;
+Triple shape_of(Problem problem, Global side) {
+  constexpr Global longest = Global{1} << 60;  // Longer sides, like those below 1, are refused as they are.
+  if (is_flat(problem)) return {side, side, 1};
+  if (side < 1 || side > longest) return {side, side, side};
+  if (problem == Problem::beam) return {4 * side, side + 1, side + 1};
+  if (problem == Problem::reservoir) return {side, 2 * side, std::max<Global>(1, side / 2)};
+  return {side, side, side};
 }
 
+bool is_flat(Problem problem) { return problem == Problem::rotated || problem == Problem::plane; }
+
 Stencil stencil_of(const ProblemSpec& spec, const Grid& grid) {
+  const Stencil faces = seven_point(0, {});
+  Stencil stencil = twenty_seven_point(0, 0, 0, 0);
   switch (spec.problem) {
+    case Problem::laplace:
+    case Problem::plane:
+      return laplace(grid.points(), spec.coefficients);
     case Problem::twenty_seven_point:
       return full_laplace(grid.points());
     case Problem::jumps:
-      return jumps(grid.points());
+      return varying(faces, Formula::jumps);
+    case Problem::reservoir:
+      return varying(faces, Formula::reservoir);
+    case Problem::bubbles:
+      return varying(faces, Formula::bubbles);
+    case Problem::convection:
+      return varying(faces, Formula::convection);
+    case Problem::stretched:
+      return varying(stencil, Formula::stretched);
     case Problem::cloud:
-      return cloud(grid.points());
-    case Problem::laplace:
+      stencil.drop_zeros = true;
+      return varying(stencil, Formula::cloud);
+    case Problem::beam:
+      if (std::min(grid.points()[1], grid.points()[2]) < 2) {
+        throw Error(Fault::bad_input, "a beam has at least 2 nodes along y and along z");
+      }
+      stencil.unknowns = 3;
+      return varying(stencil, Formula::elasticity);
+    case Problem::rotated:
+      formulas::rotated(stencil.values);
+      break;
+    case Problem::shuffled:
+      stencil = laplace(grid.points(), spec.coefficients);
+      stencil.shuffled = true;
       break;
   }
-  return laplace(grid.points(), spec.coefficients);
+  return stencil;
 }
 
 ShareSize share_size(const ProblemSpec& spec, int rank, int ranks) {
@@ -131,18 +120,33 @@ ShareSize share_size(const ProblemSpec& spec, int rank, int ranks) {
   return size;
 }
 
-Array<double> right_hand_side(const LocalRows& A, RightHandSide kind) {
-  const Offset rows = A.rows();
-  Array<double> b(rows);
-#pragma omp parallel for schedule(static)
-  for (Offset i = 0; i < rows; ++i) b[i] = kind == RightHandSide::ones ? 1 : hashed_unit(A.first_row + i);
+Array<double> right_hand_side(const RowShare& share, RightHandSide kind) {
+  Ledger ledger;
+  Array<double> b(share.rows);
+  fill_right_hand_side(*make_host_exec(ledger), kind, share.first_row, {b.data(), share.rows});
   return b;
+}
+
+Hints hints_of(const ProblemSpec& spec, const Grid& grid, int rank) {
+  if (spec.problem != Problem::beam) return {};
+  const Box box = grid.box(rank);
+  const auto nodes = static_cast<Index>(box.volume());
+  Hints hints{.coordinates = {3, Array<double>(3 * Offset{nodes})}, .block_size = 3};
+  double* next = hints.coordinates.values.data();
+  for (Index i = 0; i < nodes; ++i) {
+    const Triple node = box.point(i);
+    for (const Global x : {node[0] + 1, node[1], node[2]})
+      *next++ = static_cast<double>(x);  // Clamped at x = 0.
+  }
+  return hints;
 }
 
 LinearSystem generate(const Comm& comm, const ProblemSpec& spec, const RoomCheck& check) {
   const Grid grid = spec.grid.on(comm.size());
   if (check) check(share_size(spec, comm.rank(), comm.size()));
-  return build(comm, grid, stencil_of(spec, grid), spec.rhs);
+  LinearSystem system = build(comm, grid, stencil_of(spec, grid), spec.rhs);
+  comm.collectively([&] { system.hints = hints_of(spec, grid, comm.rank()); });
+  return system;
 }
 
 LinearSystem generate(const Comm& comm, const Grid& grid, const Stencil& stencil, const RoomCheck& check) {

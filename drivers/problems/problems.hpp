@@ -1,4 +1,4 @@
-// The built-in model problems.
+// The generated problems.
 #pragma once
 
 #include <array>
@@ -6,20 +6,36 @@
 #include <string_view>
 #include <vector>
 
-#include "drivers/common/linear_system.hpp"
-#include "drivers/problems/grid.hpp"
-#include "drivers/problems/stencil.hpp"
+#include "drivers/problems/assembly.hpp"
 #include "linalg/dist/comm.hpp"
 
 namespace cairn {
 
-enum class Problem { laplace, twenty_seven_point, jumps, cloud };
+// The first four are the model problems, and the others stand for applications.
+enum class Problem {
+  laplace,
+  twenty_seven_point,
+  jumps,
+  cloud,
+  beam,
+  stretched,
+  rotated,
+  plane,
+  reservoir,
+  bubbles,
+  convection,
+  shuffled
+};
 
-// As on the command line, in the order of the enum.
+// As on the command line, in the order of the enum: the model problems, and all.
 std::vector<std::string> problem_names();
+std::vector<std::string> all_problem_names();
 Problem problem_named(std::string_view name);
 
-enum class RightHandSide { ones, hashed };  // b_i = 1, or b_i = hashed_unit(i).
+// The points along each axis when one number gives the size. Most problems have a cube of that side.
+Triple shape_of(Problem problem, Global side);
+// Whether the problem has two dimensions.
+bool is_flat(Problem problem);
 
 struct ProblemSpec {
   Problem problem = Problem::laplace;
@@ -28,17 +44,17 @@ struct ProblemSpec {
   RightHandSide rhs = RightHandSide::ones;
 };
 
-// A number in [0, 1) with 24 bits that depends on i alone.
-double hashed_unit(Global i);
-
 Stencil stencil_of(const ProblemSpec& spec, const Grid& grid);
 
-// What `rank` of `ranks` would hold. Exact, but for the entries of cloud, which are an estimate.
+// What `rank` of `ranks` would hold. Exact, but for the entries of cloud and shuffled.
 ShareSize share_size(const ProblemSpec& spec, int rank, int ranks);
 
-Array<double> right_hand_side(const LocalRows& A, RightHandSide kind);
+Array<double> right_hand_side(const RowShare& share, RightHandSide kind);
 
-// Collective. `check` sees the size before anything is allocated.
+// The coordinates of the rank's nodes, for the problem that has them.
+Hints hints_of(const ProblemSpec& spec, const Grid& grid, int rank);
+
+// On the host. Collective. `check` sees the size before anything is allocated.
 LinearSystem generate(const Comm& comm, const ProblemSpec& spec, const RoomCheck& check = {});
 // The same for any stencil, with b = 1.
 LinearSystem generate(const Comm& comm, const Grid& grid, const Stencil& stencil,

@@ -42,7 +42,7 @@ class Session {
   void read(std::string_view input) const {
     const std::string path = save(input);
     accept_refusal([&] { require_sound(read_matrix(comm_, path)); });
-    accept_refusal([&] { require(read_vectors(comm_, path, {3, 0, {0, 0, 0, 0}}).at(0).size() == 3); });
+    accept_refusal([&] { require(read_vectors(comm_, path, {3, 0, 3}).at(0).size() == 3); });
   }
 
  private:

@@ -26,7 +26,7 @@ struct Refusal {
 class Read : public ScratchTest {
  protected:
   void expect_matrix(const std::string& file, Global rows, const Entries& expected) const {
-    const LocalRows A = read_matrix(world, file);
+    const LocalRows A = read_matrix(world, file, {.block_size = 1});
     EXPECT_EQ(A.global_rows, rows);
     EXPECT_EQ(world.sum(A.rows()), rows);
     EXPECT_LE(A.rows(), ceil_div(rows, world.size()));
@@ -51,14 +51,14 @@ class Read : public ScratchTest {
     Vectors own;
     for (const auto& whole : expected)
       own.emplace_back(whole.begin() + A.first_row, whole.begin() + A.first_row + A.rows());
-    EXPECT_EQ(read_vectors(world, file, A), own);
+    EXPECT_EQ(read_vectors(world, file, A.share()), own);
   }
 
   std::string matrix_refusal(const std::string& file) const {
-    return refusal_of([&] { read_matrix(world, file); });
+    return refusal_of([&] { read_matrix(world, file, {.block_size = 1}); });
   }
   std::string vector_refusal(const std::string& file) const {
-    return refusal_of([&] { read_vectors(world, file, skewed_rows(3)); });
+    return refusal_of([&] { read_vectors(world, file, skewed_rows(3).share()); });
   }
 };
 
@@ -301,7 +301,10 @@ TEST_F(Read, TheRoomCheckComesBeforeTheEntries) {
     throw Error(Fault::out_of_memory,
                 fmt::format("{} rows, {} entries", world.sum(share.rows), world.sum(share.entries)));
   };
-  EXPECT_EQ(refusal_of([&] { read_matrix(world, file, check); }), file + ", line 2: 12 rows, 48 entries");
+  EXPECT_EQ(refusal_of([&] {
+              read_matrix(world, file, {check, 1});
+            }),
+            file + ", line 2: 12 rows, 48 entries");
 }
 
 // Whatever the damage, all ranks reach the outcome that one rank reaches alone.

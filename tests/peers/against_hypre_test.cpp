@@ -21,7 +21,7 @@ constexpr const char* common =
 
 void compare(const std::string& changes, const BoomerSetting& setting) {
   const Comm world(MPI_COMM_WORLD);
-  const Venue venue(world, false);
+  const Venue venue(world, Options().set("device", "cpu"));
   const Options options = with_changes({}, common + changes);
   const BenchPlan plan{
       .variants = {{"cairn", options}},

@@ -1,4 +1,5 @@
-add_executable(problem_tests problems_test.cpp)
+add_executable(problem_tests applications_test.cpp problems_test.cpp)
 target_link_libraries(problem_tests PRIVATE cairn_problems cairn_test_main)
-cairn_mpi_test(problems problem_tests RANKS 1 3)
+cairn_mpi_test(problems problem_tests RANKS 1 3 FILTER -Gpu*)
+cairn_mpi_test(problems_gpu problem_tests RANKS 1 FILTER Gpu* LABELS gpu)
 set_property(TEST problems.1 APPEND PROPERTY ENVIRONMENT OMP_NUM_THREADS=3)

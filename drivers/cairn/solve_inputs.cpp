@@ -1,0 +1,88 @@
+#include "drivers/cairn/solve_inputs.hpp"
+
+#include <fmt/format.h>
+
+#include "drivers/common/room.hpp"
+
+namespace cairn {
+namespace {
+
+RightHandSide default_b(const InputArguments& given) {
+  return given.benchmark ? RightHandSide::hashed : RightHandSide::ones;
+}
+
+}  // namespace
+
+SolveInputs::SolveInputs(const Comm& world, const InputArguments& given, const Options& options)
+    : world_(world), guess_(given.guess.empty() ? Guess::zero : Guess::given) {
+  world.collectively([&] {
+    if (given.matrix.path().empty()) {
+      generate(given, options);
+    } else {
+      LinearSystem system = given.matrix.load(world, options);
+      stored_ = std::move(system.A);
+      hints_ = std::move(system.hints);
+    }
+    if (!placed_vectors_) load_vectors(given);
+  });
+}
+
+void SolveInputs::generate(const InputArguments& given, const Options& options) {
+  const ProblemSpec spec = given.matrix.problem().spec();
+  const Grid grid = spec.grid.on(world_.size());
+  const ShareSize size = share_size(spec, world_.rank(), world_.size());
+  room_to_solve(world_, options)(size);
+  const Exec& exec = place_.emplace(world_, options, size).exec();
+  generated_ = assemble(exec, grid, world_.rank(), stencil_of(spec, grid));
+  hints_ = given.matrix.generated_hints(world_, generated_.share);
+  placed_vectors_ = given.rhs.empty() && given.guess.empty();
+  if (placed_vectors_) {
+    placed_b_ = {exec, generated_.share.rows};
+    placed_x_ = {exec, generated_.share.rows};
+    fill_right_hand_side(exec, default_b(given), generated_.share.first_row, placed_b_.span());
+  }
+  exec.wait();
+  exec.trim();
+}
+
+void SolveInputs::load_vectors(const InputArguments& given) {
+  const RoomCheck room = room_for_vectors(world_);
+  b_ = given.rhs.empty() ? Vectors{right_hand_side(share(), default_b(given))}
+                         : read_vectors(world_, given.rhs, share(), room);
+  if (given.guess.empty()) {
+    for (const Array<double>& b : b_) x_.emplace_back(b.size());
+    return;
+  }
+  x_ = read_vectors(world_, given.guess, share(), room);
+  if (x_.size() != b_.size()) {
+    throw Error(Fault::bad_input, fmt::format("{}: the guess and the right-hand side have {} and {} columns",
+                                              given.guess, x_.size(), b_.size()));
+  }
+}
+
+SolveResult SolveInputs::solve(Solver& solver, int k) {
+  if (placed_vectors_) return solver.solve(placed_b_.data(), placed_x_.data(), matrix().memory);
+  return solver.solve(b_[k].data(), x_[k].data(), Memory::host, guess_);
+}
+
+void SolveInputs::warm_up(Solver& solver) {
+  if (placed_vectors_) {
+    solve(solver, 0);
+    return;
+  }
+  Array<double> x;
+  world_.collectively([&] { x.resize(b_[0].size()); });
+  solver.solve(b_[0].data(), x.data());
+}
+
+const Vectors& SolveInputs::solutions() {
+  world_.collectively([&] {
+    if (!placed_vectors_) return;
+    x_.resize(1);
+    x_[0].resize(placed_x_.size());
+    placed_x_.exec().download(x_[0].data(), placed_x_.data(), placed_x_.bytes());
+  });
+  return x_;
+}
+
+}  // namespace cairn
