@@ -26,7 +26,9 @@ target_link_libraries(cairn_shared PUBLIC $<BUILD_INTERFACE:MPI::MPI_CXX> PRIVAT
 target_include_directories(cairn_shared PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/linalg/exec/include>)
-set_target_properties(cairn_shared PROPERTIES
+target_link_options(cairn_shared PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+set_target_properties(cairn_shared PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
   OUTPUT_NAME cairn EXPORT_NAME cairn SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
 # The programs and tests link it statically, and also use the layers' own headers.

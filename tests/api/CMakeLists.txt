@@ -1,8 +1,11 @@
 add_executable(api_test c_test.cpp solver_test.cpp support.cpp)
 target_link_libraries(api_test PRIVATE cairn_test_main cairn_peers)
 if(HYPRE_FOUND)
-  target_sources(api_test PRIVATE hypre_test.cpp)
-  target_link_libraries(api_test PRIVATE cairn_hypre_objects)
+  # The adapter is compiled in, so that it calls the program's own copy of the library.
+  set(adapter ${PROJECT_SOURCE_DIR}/amg/bindings/hypre)
+  target_sources(api_test PRIVATE hypre_test.cpp ${adapter}/adapter.cpp)
+  target_include_directories(api_test PRIVATE ${adapter}/include)
+  target_link_libraries(api_test PRIVATE HYPRE::HYPRE)
 else()
   cairn_skipped_test(api.hypre "there is no hypre")
 endif()

@@ -113,6 +113,75 @@ TEST_P(CInterface, OneRanksMistakeIsAStatusOnAllAndTheSolverGoesOn) {
   EXPECT_THAT(x, is_close_to(system.answer));
 }
 
+TEST_P(CInterface, ReportsWhatTheCxxInterfaceReports) {
+  Solver twin(MPI_COMM_WORLD, options().set("reusable", "on"));
+  std::vector<std::string> expected_lines;
+  std::vector<std::string> lines;
+  twin.on_progress([&](std::string_view line) { expected_lines.emplace_back(line); });
+  cairn_on_progress(
+      solver, [](const char* line, void* to) { static_cast<decltype(lines)*>(to)->emplace_back(line); },
+      &lines);
+  twin.setup(system.A.matrix());
+  const SolveResult expected = expect_solves(twin, system);
+  const Statistics all = twin.statistics();
+  EXPECT_EQ(cairn_last_solve(solver), nullptr);
+  EXPECT_EQ(cairn_setup(solver, &A), CAIRN_OK);
+  EXPECT_EQ(solve(), CAIRN_OK);
+  EXPECT_THAT(lines, testing::AllOf(testing::Not(testing::IsEmpty()), testing::Eq(expected_lines)));
+
+  const cairn_setup_report* setup = nullptr;
+  ASSERT_EQ(cairn_get_setup_report(solver, &setup), CAIRN_OK);
+  EXPECT_EQ(setup->device, all.device);
+  EXPECT_THAT(all.notes, testing::ElementsAreArray(setup->notes, setup->note_count));
+  ASSERT_EQ(setup->level_count, all.levels.size());
+  for (const int depth : below(setup->level_count)) {
+    EXPECT_EQ(setup->levels[depth]->nonzeros, all.levels[depth].nonzeros);
+    EXPECT_EQ(setup->levels[depth]->smoother, all.levels[depth].smoother);
+  }
+  const cairn_solve_report* last = cairn_last_solve(solver);
+  ASSERT_NE(last, nullptr);
+  EXPECT_EQ(last->krylov, expected.krylov);
+  EXPECT_THAT(expected.history, testing::ElementsAreArray(last->history, last->history_length));
+
+  cairn_on_progress(solver, nullptr, nullptr);
+  EXPECT_EQ(solve(), CAIRN_OK);
+  EXPECT_EQ(lines, expected_lines);
+  EXPECT_EQ(cairn_solve(solver, nullptr, nullptr, CAIRN_HOST, CAIRN_GUESS_ZERO, nullptr), CAIRN_BAD_INPUT);
+  EXPECT_EQ(cairn_last_solve(solver), nullptr);
+}
+
+TEST_P(CInterface, UpdatesByValuesAlone) {
+  EXPECT_EQ(cairn_setup(solver, &A), CAIRN_OK);
+  std::vector<double> doubled = system.A.values;
+  for (double& value : doubled) value *= 2;
+  EXPECT_EQ(cairn_update_values(solver, doubled.data(), nullptr, CAIRN_HOST), CAIRN_OK)
+      << cairn_error_message();
+  EXPECT_EQ(solve(), CAIRN_OK);
+  for (double& value : x) value *= 2;
+  EXPECT_THAT(x, is_close_to(system.answer));
+}
+
+TEST_P(CInterface, OneRanksBadDenseMatrixIsRefusedOnAll) {
+  const cairn_dense_matrix none{};
+  for (const auto set : {cairn_set_coordinates, cairn_set_near_null_space, cairn_set_null_space}) {
+    EXPECT_EQ(set(solver, last_rank() ? nullptr : &none), CAIRN_BAD_INPUT);
+    EXPECT_EQ(set(solver, &none), CAIRN_OK);
+  }
+}
+
+TEST(CInterfaceOptions, AreListedAsInCxx) {
+  int index = 0;
+  for (const OptionInfo& expected : Options::describe()) {
+    const cairn_option* option = cairn_describe_option(index++);
+    ASSERT_NE(option, nullptr);
+    EXPECT_EQ(option->name, expected.name);
+    EXPECT_EQ(option->default_value, expected.default_value);
+    EXPECT_THAT(expected.choices, testing::ElementsAreArray(option->choices, option->choice_count));
+  }
+  EXPECT_EQ(cairn_describe_option(index), nullptr);
+  EXPECT_EQ(cairn_describe_option(-1), nullptr);
+}
+
 TEST(CInterfaceMemory, RunningOutHasItsOwnStatus) {
   const KnownSystem system(MPI_COMM_WORLD);
   const cairn_matrix A = for_c(system.A.matrix());

@@ -148,7 +148,7 @@ class FetchContent(Outside):
         self.require("git")
         # A repository made from the files as they are, committed or not.
         repository = self.folder / "cairn"
-        for part in ("amg", "cmake", "coarsen", "interp", "relax"):
+        for part in ("amg", "cmake", "coarsen", "interp", "linalg", "relax"):
             shutil.copytree(ROOT / part, repository / part)
         shutil.copy(ROOT / "CMakeLists.txt", repository)
         author = "-c user.name=test -c user.email=test@example.org -c commit.gpgsign=false"

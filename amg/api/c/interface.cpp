@@ -2,8 +2,11 @@
 
 #include <array>
 #include <cstdio>
+#include <deque>
+#include <optional>
 
 #include "amg/api/c/option_text.hpp"
+#include "amg/api/c/reports.hpp"
 #include "amg/api/c/status.hpp"
 #include "linalg/dist/comm.hpp"
 
@@ -38,37 +41,50 @@ Integers integers(const void* data, int bits, const char* field) {
 
 Memory memory_of(cairn_memory memory) { return memory == CAIRN_DEVICE ? Memory::device : Memory::host; }
 
-Matrix agreed_matrix(const Comm& comm, const cairn_matrix* A) {
-  Matrix matrix;
+Matrix matrix_of(const cairn_matrix& A) {
+  return {.rows = A.rows,
+          .offsets = integers(A.offsets, A.offset_bits, "offset_bits"),
+          .columns = integers(A.columns, A.column_bits, "column_bits"),
+          .values = A.values,
+          .memory = memory_of(A.memory),
+          .borrow = A.borrow != 0};
+}
+
+Matrix matrix_of(const cairn_blocks& A) {
+  Matrix matrix = matrix_of(A.diagonal);
+  require(A.diagonal_width == matrix.rows,
+          "the matrix is not square, or its columns are not shared out as its rows are");
+  matrix.off_diagonal.emplace();
+  if (A.off_diagonal_width == 0) return matrix;
+  const Matrix block = matrix_of(A.off_diagonal);
+  require(block.rows == matrix.rows && block.memory == matrix.memory,
+          "the matrix's blocks differ in their rows or their memory");
+  matrix.borrow = matrix.borrow && block.borrow;
+  matrix.off_diagonal = {block.offsets, block.columns, block.values, A.off_diagonal_width,
+                         integers(A.global_columns, A.global_column_bits, "global_column_bits")};
+  return matrix;
+}
+
+DenseMatrix matrix_of(const cairn_dense_matrix& A) {
+  return {A.rows, A.columns, A.values, A.storage == CAIRN_BY_COLUMNS ? Storage::by_columns : Storage::by_rows,
+          memory_of(A.memory)};
+}
+
+template <class Given>
+auto agreed_matrix(const Comm& comm, const Given* A) {
+  decltype(matrix_of(*A)) matrix;
   comm.collectively([&] {
     require(A != nullptr, "the matrix is NULL");
-    matrix = {.rows = A->rows,
-              .offsets = integers(A->offsets, A->offset_bits, "offset_bits"),
-              .columns = integers(A->columns, A->column_bits, "column_bits"),
-              .values = A->values,
-              .memory = memory_of(A->memory),
-              .borrow = A->borrow != 0};
+    matrix = matrix_of(*A);
   });
   return matrix;
 }
 
-cairn_statistics summary_of(const Statistics& all) {
+Statistics agreed_statistics(const Comm& comm, const Solver& solver, const void* place) {
+  comm.collectively([&] { require(place != nullptr, "the place for the statistics is NULL"); });
+  Statistics all = solver.statistics();
   require(!all.levels.empty(), "there are no statistics before a setup");
-  cairn_statistics summary{.rows = all.levels[0].rows,
-                           .nonzeros = all.levels[0].nonzeros,
-                           .levels = static_cast<int>(all.levels.size()),
-                           .on_gpu = all.device == "gpu",
-                           .reused = all.reused,
-                           .grid_complexity = all.grid_complexity,
-                           .operator_complexity = all.operator_complexity,
-                           .setup_seconds = all.setup_seconds,
-                           .peak_device_bytes = all.peak_device_bytes,
-                           .peak_host_bytes = all.peak_host_bytes};
-  for (const LedgerRow& row : all.ledger) {
-    summary.bytes_to_device += row.bytes_to_device;
-    summary.bytes_to_host += row.bytes_to_host;
-  }
-  return summary;
+  return all;
 }
 
 template <class Work>
@@ -91,8 +107,20 @@ struct cairn_solver {
   cairn_solver(MPI_Comm ranks, const char* options, void* stream)
       : comm(ranks), solver(ranks, agreed_options(comm, options), stream) {}
 
+  template <class Given>
+  void take(void (Solver::*call)(const Matrix&), const Given* given) {
+    const Matrix A = agreed_matrix(comm, given);
+    (solver.*call)(A);
+    rows = A.rows;
+    in_blocks = A.off_diagonal.has_value();
+  }
+
   Comm comm;  // For agreeing on faults that only a C caller can make.
   Solver solver;
+  std::int64_t rows = 0;  // This and the next are of the last matrix.
+  bool in_blocks = false;
+  std::optional<SetupReport> setup_report;
+  std::optional<SolveReport> solve_report;
 };
 
 cairn_status cairn_create(MPI_Comm comm, const char* options, void* stream, cairn_solver** solver) {
@@ -120,24 +148,61 @@ cairn_status cairn_set(cairn_solver* solver, const char* name, const char* value
   });
 }
 
+cairn_status cairn_on_progress(cairn_solver* solver, cairn_progress report, void* context) {
+  return with(solver, [&] {
+    if (report == nullptr) return solver->solver.on_progress({});
+    solver->solver.on_progress([=](std::string_view line) { report(std::string(line).c_str(), context); });
+  });
+}
+
+cairn_status cairn_set_coordinates(cairn_solver* solver, const cairn_dense_matrix* coordinates) {
+  return with(solver, [&] { solver->solver.set_coordinates(agreed_matrix(solver->comm, coordinates)); });
+}
+
+cairn_status cairn_set_near_null_space(cairn_solver* solver, const cairn_dense_matrix* vectors) {
+  return with(solver, [&] { solver->solver.set_near_null_space(agreed_matrix(solver->comm, vectors)); });
+}
+
+cairn_status cairn_set_null_space(cairn_solver* solver, const cairn_dense_matrix* vectors) {
+  return with(solver, [&] { solver->solver.set_null_space(agreed_matrix(solver->comm, vectors)); });
+}
+
 cairn_status cairn_setup(cairn_solver* solver, const cairn_matrix* A) {
-  return with(solver, [&] { solver->solver.setup(agreed_matrix(solver->comm, A)); });
+  return with(solver, [&] { solver->take(&Solver::setup, A); });
 }
 
 cairn_status cairn_update(cairn_solver* solver, const cairn_matrix* A) {
-  return with(solver, [&] { solver->solver.update(agreed_matrix(solver->comm, A)); });
+  return with(solver, [&] { solver->take(&Solver::update, A); });
+}
+
+cairn_status cairn_setup_blocks(cairn_solver* solver, const cairn_blocks* A) {
+  return with(solver, [&] { solver->take(&Solver::setup, A); });
+}
+
+cairn_status cairn_update_blocks(cairn_solver* solver, const cairn_blocks* A) {
+  return with(solver, [&] { solver->take(&Solver::update, A); });
+}
+
+cairn_status cairn_update_values(cairn_solver* solver, const double* values,
+                                 const double* off_diagonal_values, cairn_memory memory) {
+  return with(solver, [&] {
+    Matrix A{.rows = solver->rows, .values = values, .memory = memory_of(memory), .same_pattern = true};
+    if (solver->in_blocks) A.off_diagonal = OffDiagonalBlock{.values = off_diagonal_values};
+    solver->solver.update(A);
+  });
 }
 
 cairn_status cairn_solve(cairn_solver* solver, const double* b, double* x, cairn_memory memory,
                          cairn_guess guess, cairn_result* result) {
-  SolveResult solve;
   const cairn_status status = with(solver, [&] {
-    solve = solver->solver.solve(b, x, memory_of(memory),
-                                 guess == CAIRN_GUESS_GIVEN ? Guess::given : Guess::zero);
+    solver->solve_report.reset();
+    solver->solve_report.emplace(solver->solver.solve(
+        b, x, memory_of(memory), guess == CAIRN_GUESS_GIVEN ? Guess::given : Guess::zero));
   });
   if (status != CAIRN_OK) return status;
+  const cairn_solve_report& solve = *cairn_last_solve(solver);
   if (result != nullptr) *result = {solve.iterations, solve.relative_residual, solve.seconds};
-  return solve.converged ? CAIRN_OK : report(CAIRN_NOT_CONVERGED, solve.reason.c_str());
+  return solve.converged != 0 ? CAIRN_OK : report(CAIRN_NOT_CONVERGED, solve.reason);
 }
 
 cairn_status cairn_apply(cairn_solver* solver, const double* r, double* z, cairn_memory memory) {
@@ -145,11 +210,28 @@ cairn_status cairn_apply(cairn_solver* solver, const double* r, double* z, cairn
 }
 
 cairn_status cairn_get_statistics(const cairn_solver* solver, cairn_statistics* statistics) {
+  return with(solver,
+              [&] { *statistics = summary_of(agreed_statistics(solver->comm, solver->solver, statistics)); });
+}
+
+cairn_status cairn_get_setup_report(cairn_solver* solver, const cairn_setup_report** report) {
   return with(solver, [&] {
-    solver->comm.collectively(
-        [&] { require(statistics != nullptr, "the place for the statistics is NULL"); });
-    *statistics = summary_of(solver->solver.statistics());
+    *report = &solver->setup_report.emplace(agreed_statistics(solver->comm, solver->solver, report)).view;
   });
+}
+
+const cairn_solve_report* cairn_last_solve(const cairn_solver* solver) {
+  return solver != nullptr && solver->solve_report ? &solver->solve_report->view : nullptr;
+}
+
+const cairn_option* cairn_describe_option(int index) {
+  const cairn_option* option = nullptr;
+  status_of([&] {
+    static const std::vector<OptionInfo> options = Options::describe();
+    static const std::deque<OptionReport> reports(options.begin(), options.end());
+    if (index >= 0 && index < std::ssize(reports)) option = &reports[index].view;
+  });
+  return option;
 }
 
 const char* cairn_error_message() { return last_message.data(); }
