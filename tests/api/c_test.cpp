@@ -152,7 +152,7 @@ TEST_P(CInterface, ReportsWhatTheCxxInterfaceReports) {
 
 TEST_P(CInterface, UpdatesByValuesAlone) {
   EXPECT_EQ(cairn_setup(solver, &A), CAIRN_OK);
-  std::vector<double> doubled = system.A.values;
+  auto doubled = system.A.values;
   for (double& value : doubled) value *= 2;
   EXPECT_EQ(cairn_update_values(solver, doubled.data(), nullptr, CAIRN_HOST), CAIRN_OK)
       << cairn_error_message();

@@ -11,7 +11,13 @@ HEADERS = ROOT / "amg/api/include/cairn"
 
 
 def exported():
-    command = [os.environ["CAIRN_NM"], "--dynamic", "--defined-only", "--demangle", os.environ["CAIRN_LIBRARY"]]
+    command = [
+        os.environ["CAIRN_NM"],
+        "--dynamic",
+        "--defined-only",
+        "--demangle",
+        os.environ["CAIRN_LIBRARY"],
+    ]
     symbols = [line.split(maxsplit=2)[2] for line in subprocess.check_output(command, text=True).splitlines()]
     return {re.split(r"[(\[]", symbol)[0] for symbol in symbols if not symbol.endswith(" for cairn::Error")}
 
@@ -23,13 +29,15 @@ def declared():
         text = re.sub(r"/\*.*?\*/|//[^\n]*", "", header.read_text(), flags=re.DOTALL)
         namespace = "cairn::" if header.suffix == ".hpp" else ""
         scope = ""
-        for match in re.finditer(r"^(?:class|struct) (\w+) \{|^( *)\w[^\n;{(]*?\([^;{}]*(?:\{\}[^;{}]*)*;|^ *~", text, re.MULTILINE):
+        for match in re.finditer(
+            r"^(?:class|struct) (\w+) \{|^( *)\w[^\n;{(]*?\([^;{}]*(?:\{\}[^;{}]*)*;|^ *~", text, re.MULTILINE
+        ):
             function = re.search(r"(operator=|\w+)\(", match[0])
             if match[1]:
                 scope = match[1]
-            elif function is None:
+            elif match[0].endswith("~"):
                 names.add(f"cairn::{scope}::~{scope}")
-            elif not re.search(r"= default|\) :|return |typedef ", match[0]):
+            elif function and not re.search(r"= default|\) :|return |typedef ", match[0]):
                 names.add(namespace + (f"{scope}::" if match[2] else "") + function[1])
     return names
 
@@ -40,7 +48,9 @@ class PublicInterface(unittest.TestCase):
         self.assertEqual(exported(), declared())
 
     def test_the_bindings_include_no_internal_header(self):
-        sources = [path for path in (ROOT / "amg/bindings").rglob("*") if path.suffix in {".cpp", ".hpp", ".h"}]
+        sources = [
+            path for path in (ROOT / "amg/bindings").rglob("*") if path.suffix in {".cpp", ".hpp", ".h"}
+        ]
         self.assertTrue(sources)
         for source in sources:
             for name in re.findall(r'#include ["<](.+?)[">]', source.read_text()):

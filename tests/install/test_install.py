@@ -89,20 +89,25 @@ class Tarball(Outside):
         report = call(CMAKE.with_name("ctest"), "--output-on-failure", folder=folder)
         print(report)
         expected = ["poisson", "heat"] + ["hypre_swap"] * int(os.environ["CAIRN_HYPRE"])
+        expected += ["petsc_linked"] * int(os.environ["CAIRN_PETSC"])
         for name in expected:
             self.assertRegex(report, rf"{name} \.+ +Passed")
 
     def test_a_project_needs_only_c(self) -> None:
-        self.check_one_language("C", "poisson.c")
+        self.check_one_language("C", self.examples / "poisson.c", "cairn")
 
     def test_a_project_needs_only_fortran(self) -> None:
         self.require("gfortran")
-        self.check_one_language("Fortran", "fortran_caller.f90")
+        self.check_one_language("Fortran", self.examples / "fortran_caller.f90", "fortran")
 
-    def check_one_language(self, language: str, example: str) -> None:
-        folder = self.folder / language
-        source = self.examples / example
-        build(HERE / "one_language", folder, CMAKE_PREFIX_PATH=self.prefix, LANGUAGE=language, SOURCE=source)
+    def test_fortran_can_call_c_through_a_module_of_its_own(self) -> None:
+        self.require("gfortran")
+        self.check_one_language("Fortran", HERE / "one_language/iso_c_binding.f90", "cairn")
+
+    def check_one_language(self, language: str, source: Path, part: str) -> None:
+        folder = self.folder / f"{language}-{part}"
+        settings = {"LANGUAGE": language, "SOURCE": source, "PART": part}
+        build(HERE / "one_language", folder, CMAKE_PREFIX_PATH=self.prefix, **settings)
         self.assert_solves(folder / "caller")
 
     def test_pkg_config_gives_the_flags(self) -> None:
@@ -162,7 +167,9 @@ class FetchContent(Outside):
             URL=repository.as_uri(),
             SOURCE=ROOT / "drivers/examples/poisson.c",
             CAIRN_CUDA="OFF",
+            CMAKE_BUILD_TYPE="None",
             CMAKE_DISABLE_FIND_PACKAGE_HYPRE="ON",
+            CMAKE_DISABLE_FIND_PACKAGE_CairnPETSc="ON",
         )
         self.assert_solves(folder / "caller")
 
