@@ -8,6 +8,7 @@
 
 #include "amg/solver/gpu_choice.hpp"
 #include "cairn/threads.hpp"
+#include "drivers/common/output_file.hpp"
 
 namespace cairn {
 namespace {
@@ -30,7 +31,10 @@ int run_guarded(const Comm& world, std::string_view name, const std::vector<std:
                 const Program& program) {
   int status = exit_status::success;
   try {
-    world.collectively([&] { status = program(world, arguments); });
+    world.collectively([&] {
+      status = program(world, arguments);
+      require_report_written();
+    });
   } catch (const Error& error) {
     std::fflush(stdout);
     if (world.rank() == 0) fmt::print(stderr, "{}: error: {}\n", name, error.what());
@@ -48,6 +52,7 @@ int run_program(int argc, char** argv, std::string_view name, const Program& pro
   int provided = 0;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
   std::signal(SIGXFSZ, SIG_IGN);  // A file size limit then fails the write, as a full disk does.
+  std::signal(SIGPIPE, SIG_IGN);  // A closed pipe then fails the report, and the results are still written.
   int status = 0;
   {
     const Comm world(MPI_COMM_WORLD);
