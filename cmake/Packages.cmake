@@ -2,9 +2,9 @@
 
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
-# The name that CMake knows, then Debian's, Spack's and conda-forge's.
+# The name that CMake knows, then Debian's, Spack's and conda-forge's, and then options for find_package.
 macro(cairn_need package debian spack conda)
-  find_package(${package} QUIET NO_MODULE)
+  find_package(${package} QUIET ${ARGN})
   if(NOT ${package}_FOUND)
     string(APPEND missing_packages " ${package}")
     string(APPEND missing_debian " ${debian}")
@@ -15,13 +15,14 @@ endmacro()
 
 set(missing_packages "")
 cairn_need(fmt libfmt-dev fmt fmt)
-cairn_need(Eigen3 libeigen3-dev eigen eigen)
+cairn_need(Eigen3 libeigen3-dev eigen eigen NO_MODULE)
 cairn_need(nlohmann_json nlohmann-json3-dev nlohmann-json nlohmann_json)
 if(CAIRN_PROGRAMS)
   cairn_need(CLI11 libcli11-dev cli11 cli11)
+  cairn_need(ZLIB zlib1g-dev zlib zlib)
 endif()
 if(CAIRN_TESTS)
-  cairn_need(GTest libgmock-dev googletest "gtest gmock")
+  cairn_need(GTest libgmock-dev googletest "gtest gmock" NO_MODULE)
 endif()
 if(missing_packages)
   message(FATAL_ERROR "Cairn cannot find:${missing_packages}. Do one of these, and try again."

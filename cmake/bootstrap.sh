@@ -9,7 +9,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=$root/build
 
 needed_packages=(g++ cmake ninja-build libopenmpi-dev openmpi-bin libfmt-dev libeigen3-dev libcli11-dev
-  nlohmann-json3-dev libgtest-dev libgmock-dev python3)
+  nlohmann-json3-dev zlib1g-dev libgtest-dev libgmock-dev python3)
 # Without these there is no hypre to compare with, no plots and no test of installing.
 optional_packages=(libhypre-dev python3-matplotlib git pkg-config gfortran)
 

@@ -28,6 +28,7 @@ class Cairn(CMakePackage, CudaPackage):
     depends_on("eigen@3.4:", type="build")
     depends_on("cli11@2.1:", type="build")
     depends_on("nlohmann-json@3.11:", type="build")
+    depends_on("zlib-api")
     depends_on("python@3.9:", type=("build", "run"))
     depends_on("py-matplotlib", type=("build", "run"), when="+plots")
     depends_on("cuda@12.4:", when="+cuda")
