@@ -5,7 +5,7 @@ from __future__ import annotations
 from argparse import ArgumentParser, ArgumentTypeError, RawDescriptionHelpFormatter
 from pathlib import Path
 
-from .plan import TOPOLOGIES, spell, triple
+from .plan import PROBLEMS, TOPOLOGIES, numbers, spell
 from .schedulers import SCHEDULERS
 
 EXAMPLES = """examples:
@@ -27,7 +27,7 @@ def count(text: str) -> int:
 
 def size(text: str) -> str:
     try:
-        return spell(triple(text))
+        return spell(numbers(text))
     except ValueError:
         raise ArgumentTypeError(f"{text!r} is not a size such as 64 or 64x64x32") from None
 
@@ -41,9 +41,8 @@ def grid(text: str) -> str:
 def _add_plan(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("what to run").add_argument
     add("--strong", action="store_true", help="sizes are of the whole problem, not of each rank's part")
-    problems = ("laplace", "27pt", "jumps", "cloud")
-    add("--problems", nargs="+", choices=problems, help="default: laplace, unless there are --matrices")
-    add("--sizes", nargs="+", type=size, default=["64x64x64"], metavar="N", help="64 (default) or 64x64x32")
+    add("--problems", nargs="+", choices=PROBLEMS, help="default: laplace, unless there are --matrices")
+    add("--sizes", nargs="+", type=size, default=["64"], metavar="N", help="64 (default) or 64x64x32")
     add("--matrices", nargs="+", type=Path, default=[], metavar="FILE", help="matrix files, with --strong")
     add("--ranks", nargs="+", type=count, default=[], metavar="N", help="rank counts")
     add("--topologies", nargs="+", choices=TOPOLOGIES, default=["cubic"], help="cut 3, 2 or 1 directions")

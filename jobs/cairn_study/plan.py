@@ -17,6 +17,10 @@ from .cluster import Cluster
 from .files import write_whole
 
 FORMAT = 2  # Format 1 has neither `kept` nor `inputs`.
+MODELLED = ("laplace", "27pt", "jumps", "cloud")  # Those that `cairn predict` takes.
+CUBES = (*MODELLED, "stretched", "bubbles", "convection", "shuffled")
+FLAT = ("rotated", "plane")
+PROBLEMS = (*CUBES, *FLAT, "beam", "reservoir")
 TOPOLOGIES = ("cubic", "pencil", "slab")
 # Both solvers are timed after a first run, with the same b.
 COMMANDS = {
@@ -34,33 +38,38 @@ INPUT_OPTIONS = (
     "--near-null-space",
     "--null-space",
 )
-Triple = tuple[int, int, int]
+Numbers = tuple[int, ...]
 
 
-def triple(text: str) -> Triple:
+def numbers(text: str) -> Numbers:
     """64 or 64x64x32."""
     if not re.fullmatch(r"[1-9]\d*((x[1-9]\d*){2})?", text):
         raise ValueError(text)
-    x, y, z = ([int(part) for part in text.split("x")] * 3)[:3]
-    return x, y, z
+    return tuple(int(part) for part in text.split("x"))
 
 
-def spell(sizes: Triple) -> str:
+def spell(sizes: Numbers) -> str:
     return "x".join(map(str, sizes))
 
 
-def rank_grid(topology: str, ranks: int) -> Triple | None:
+def size_of(problem: str, text: str) -> Numbers:
+    """One number is a cube's side, or else Cairn gives the problem its own shape."""
+    size = numbers(text)
+    return size * 3 if len(size) == 1 and problem in CUBES else size
+
+
+def rank_grid(problem: str, topology: str, ranks: int) -> Numbers | None:
     """None leaves the choice to Cairn, which takes the most cubic grid."""
     if topology == "cubic":
         return None
-    y = 1 if topology == "slab" else max(d for d in range(1, math.isqrt(ranks) + 1) if ranks % d == 0)
-    return 1, y, ranks // y
+    few = 1 if topology == "slab" else max(d for d in range(1, math.isqrt(ranks) + 1) if ranks % d == 0)
+    return (few, ranks // few, 1) if problem in FLAT else (1, few, ranks // few)
 
 
 @dataclass(frozen=True)
 class Case:
     problem: str  # A built-in problem's name, or without a size a matrix file's path.
-    size: Triple | None
+    size: Numbers | None
     weak: bool
 
     @property
@@ -76,7 +85,8 @@ class Case:
         if not self.size:
             return f"Strong scaling: {Path(self.problem).name}"
         kind, scope = ("Weak", "per rank") if self.weak else ("Strong", "in all")
-        return f"{kind} scaling: {self.problem}, {' × '.join(map(str, self.size))} points {scope}"
+        size = f"{' × '.join(map(str, self.size))} points" if len(self.size) > 1 else f"size {self.size[0]}"
+        return f"{kind} scaling: {self.problem}, {size} {scope}"
 
     def arguments(self) -> list[str]:
         if not self.size:
@@ -89,7 +99,7 @@ class Run:
     case: Case
     topology: str
     ranks: int
-    grid: Triple | None
+    grid: Numbers | None
     # "profile" is Cairn with timers on. They slow it, so it gives only the share spent communicating.
     solver: str
     repeat: int
@@ -132,6 +142,9 @@ class Plan:
             raise StudyError("give the rank counts with --ranks, or rank grids with --grids")
         if self.matrices and (self.mode == "weak" or not self.ranks):
             raise StudyError("a matrix file has one size and no grid: it needs --strong and --ranks")
+        deep = [text for text in (*self.sizes, *self.grids) if numbers(text)[2:] not in ((), (1,))]
+        for problem, text in product(set(FLAT).intersection(self.problems), deep):
+            raise StudyError(f"{problem} has two dimensions, so the last number of {text} must be 1")
         own = {"--problem", "--matrix", "--size", "--json", "-n", "-P"}
         for option in own.intersection(word.split("=")[0] for word in self.options):
             raise StudyError(f"the study sets {option} itself; see --help for its own options")
@@ -144,7 +157,9 @@ class Plan:
 
     def named_runs(self) -> list[Run]:
         """Repeats come last, so that a slow spell of the machine does not fall on one case alone."""
-        built_in = [Case(p, triple(s), self.mode == "weak") for p, s in product(self.problems, self.sizes)]
+        built_in = [
+            Case(p, size_of(p, s), self.mode == "weak") for p, s in product(self.problems, self.sizes)
+        ]
         cases = built_in + [Case(path, None, False) for path in self.matrices]
         solvers = ["cairn", "hypre"] if self.hypre else ["cairn"]
         rounds = [(solver, repeat + 1) for repeat in range(self.repeats) for solver in solvers]
@@ -156,13 +171,13 @@ class Plan:
         )
         return list(dict.fromkeys(runs))
 
-    def _shapes(self, case: Case) -> Iterator[tuple[str, int, Triple | None]]:
+    def _shapes(self, case: Case) -> Iterator[tuple[str, int, Numbers | None]]:
         if not case.size:
             yield from (("rows", ranks, None) for ranks in self.ranks)
             return
         for topology, ranks in product(self.topologies, self.ranks):
-            yield topology, ranks, rank_grid(topology, ranks)
-        for grid in map(triple, self.grids):
+            yield topology, ranks, rank_grid(case.problem, topology, ranks)
+        for grid in map(numbers, self.grids):
             yield "given", math.prod(grid), grid
 
     def command(self, run: Run) -> list[str]:

@@ -15,7 +15,7 @@ from typing import Any
 
 from . import StudyError
 from .files import write_whole
-from .plan import Case, Plan, Run, spell
+from .plan import MODELLED, Case, Plan, Run, spell
 from .results import FIGURES, Result
 
 COLUMNS = (
@@ -86,7 +86,7 @@ def predictions(plan: Plan, machine: Path, most_ranks: int) -> list[Result]:
             {name: scale[name] for name in (*FIGURES, "communication_share") if scale.get(name) is not None},
         )
         for case in plan.cases()
-        if case.size
+        if case.problem in MODELLED
         for scale in _predict(plan, case, machine, ranks)
     ]
 

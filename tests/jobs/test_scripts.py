@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shlex
 import shutil
 import unittest
@@ -88,6 +89,13 @@ class Scripts(StudyTest):
             self.call("shellcheck", "job.sh")
         self.assertFalse(self.folder.exists(), "a dry run writes nothing")
 
+    def test_a_study_offers_every_problem_that_cairn_has(self) -> None:
+        def offered(*command: object) -> set[str]:
+            choices = re.search(r"--problems? +\{?([\w,|]*laplace[\w,|]*)", self.call(*command, "--help"))
+            return set(re.findall(r"\w+", choices[1]))
+
+        self.assertEqual(offered(BIN / "cairn-study", "run"), offered(BIN / "cairn", "solve"))
+
     def test_topologies_become_rank_grids(self) -> None:
         text = self.study(
             "run", "--strong --sizes 8x9x10 --ranks 12 --topologies pencil slab --grids 6x2x1 --dry-run"
@@ -120,6 +128,7 @@ class Scripts(StudyTest):
             "": "--ranks",
             "--ranks 0": "above 0",
             "--ranks 1 --sizes 8x8": "64x64x32",
+            "--problems plane --grids 1x1x2": "two dimensions",
             "--grids 4": "2x2x1",
             "--ranks 1 --account 'a b'": "only letters",
             "--ranks 1 --launcher 'mpirun {np}'": "{ranks}",

@@ -127,6 +127,12 @@ class LocalStudy(StudyTest):
         self.study("run", "--sizes 6 --ranks 3 --repeats 1")
         self.assertEqual([row["ranks"] for row in self.rows()], ["1", "2", "3"])
 
+    def test_problems_that_are_not_cubes_get_their_own_shape_and_cuts(self) -> None:
+        self.study("run", "--problems beam plane --sizes 3 --ranks 2 --topologies slab --repeats 1")
+        found = [(row["problem"], row["grid"], int(row["rows"])) for row in self.rows()]
+        self.assertEqual(found, [("beam", "1x1x2", 2 * 3 * 12 * 4 * 4), ("plane", "1x2x1", 2 * 3 * 3)])
+        self.assert_picture("beam-3.png")
+
     def test_a_launcher_that_starts_the_wrong_number_of_ranks_is_found_out(self) -> None:
         text = self.study("run", "--sizes 6 --ranks 2 --repeats 1 --launcher 'mpirun -np 1'", status=1)
         self.assertIn("ran on 1 ranks, not 2", text)
