@@ -1,5 +1,26 @@
 # The bindings use the installed headers alone. Each is built where its tools are found.
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+# pip says where nanobind is. Otherwise it is taken from the first Python on the path, or Python_EXECUTABLE.
+if(PROJECT_IS_TOP_LEVEL AND NOT CAIRN_SANITIZE)
+  set(Python_FIND_UNVERSIONED_NAMES FIRST)
+  find_package(Python 3.10 QUIET COMPONENTS Interpreter Development.Module)
+endif()
+if(Python_FOUND)
+  execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+    OUTPUT_VARIABLE nanobind_folder OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+  find_package(nanobind CONFIG QUIET HINTS ${nanobind_folder})
+endif()
+if(nanobind_FOUND)
+  add_subdirectory(python)
+endif()
+if(SKBUILD)
+  if(NOT nanobind_FOUND)
+    message(FATAL_ERROR "The Python package needs nanobind and Python's headers (python3-dev on Debian)")
+  endif()
+  return()
+endif()
+
 if(HYPRE_FOUND)
   add_subdirectory(hypre)
 endif()

@@ -40,3 +40,23 @@ if(MPI_Fortran_FOUND)
 else()
   cairn_skipped_test(bindings.fortran "there is no Fortran compiler with MPI")
 endif()
+
+# Runs a script without a launcher.
+function(alone_test name python script labels)
+  add_test(NAME ${name} COMMAND ${python} -B ${CMAKE_CURRENT_SOURCE_DIR}/${script})
+  set_tests_properties(${name} PROPERTIES LABELS "${labels}" SKIP_RETURN_CODE 77 TIMEOUT 1800
+    ENVIRONMENT "${CAIRN_TEST_ENVIRONMENT};${ARGN}")
+endfunction()
+
+if(TARGET cairn_python)
+  get_target_property(python cairn_python INTERPRETER)
+  set(path PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+  alone_test(bindings.python ${python} test_python.py bindings ${path})
+  alone_test(bindings.python.gpu ${python} test_python_gpu.py "bindings;gpu" ${path})
+  script_test(bindings.python ${python} test_python_ranks.py RANKS 3 ENVIRONMENT ${path})
+else()
+  cairn_skipped_test(bindings.python "there is no nanobind; bindings.wheel runs these tests")
+endif()
+alone_test(bindings.wheel ${Python3_EXECUTABLE} test_wheel.py "bindings;install"
+  CAIRN_TOOLS=${PROJECT_BINARY_DIR}/tests/install/tools.cmake CAIRN_MPIEXEC=${MPIEXEC_EXECUTABLE})
+set_tests_properties(bindings.wheel PROPERTIES PROCESSORS 2)

@@ -68,8 +68,7 @@ class Case(unittest.TestCase):
         ksp = PETSc.KSP().create(A.comm)
         ksp.setOptionsPrefix(f"s{Case.solvers}_")
         database = PETSc.Options(ksp.getOptionsPrefix())
-        defaults = f"pc_type=cairn ksp_rtol=1e-9 ksp_max_it=500 pc_cairn_device={os.environ.get('CAIRN_DEVICE', 'cpu')}"
-        for option in f"{defaults} {options}".split():
+        for option in f"pc_type=cairn ksp_rtol=1e-9 ksp_max_it=500 {options}".split():
             name, _, value = option.partition("=")
             database[name] = value or None
         self.addCleanup(ksp.destroy)
@@ -151,6 +150,12 @@ class Preconditioner(Case):
             ksp = self.solver(A, f"ksp_type={method}")
             self.assertLess(self.solves(ksp, b - b.mean()), 25)
             self.assertLess(abs(ksp.getSolution().sum()), 1e-6 * ksp.getSolution().norm())
+
+    def test_a_solver_on_a_device_takes_petscs_arrays_from_wherever_they_are(self):
+        A = distribute(systems.diffusion(12))
+        for method in ("cg", "cairn"):
+            ksp = self.solver(A, f"ksp_type={method} pc_cairn_device=checking pc_cairn_coarsest_size=20")
+            self.assertLess(self.solves(ksp), 20)
 
     def test_inside_fieldsplit(self):
         K = systems.diffusion()

@@ -1,0 +1,145 @@
+"""The arrays of NumPy, CuPy and PyTorch, as addresses. The last two are used only if the caller has them."""
+
+from __future__ import annotations
+
+import contextlib
+import sys
+from abc import ABC, abstractmethod
+from typing import Any
+
+import numpy as np
+
+from ._errors import BadInput
+
+
+class View(ABC):
+    """A C-ordered array of a given type, which is the caller's own array if that is one already."""
+
+    array: Any
+    address: int
+    gpu: int | None = None
+
+    def __init__(self, array: Any, type_name: str) -> None:
+        self.shape: tuple[int, ...] = tuple(array.shape)
+        self.bits = 8 * np.dtype(type_name).itemsize
+
+    @abstractmethod
+    def new_like(self) -> View:
+        """An array of doubles with the same shape and place, and no values yet."""
+
+    def on_its_gpu(self) -> contextlib.AbstractContextManager[object]:
+        """Makes the array's GPU this thread's current one."""
+        return contextlib.nullcontext()
+
+    def settle(self) -> None:  # noqa: B027
+        """Waits for the current stream, which may still write the array, or read a freed one in its place.
+
+        Cairn's calls end only when their results are complete, so nothing is needed after them.
+        """
+
+
+class NumPyView(View):
+    def __init__(self, array: Any, type_name: str) -> None:
+        super().__init__(array, type_name)
+        self.array = np.require(array, type_name, ["C", "A"])
+        self.address = self.array.ctypes.data
+
+    def new_like(self) -> View:
+        return NumPyView(np.empty(self.shape), "float64")
+
+
+class CuPyView(View):
+    def __init__(self, array: Any, type_name: str) -> None:
+        super().__init__(array, type_name)
+        with array.device:
+            self.array = array.astype(type_name, order="C", copy=False)
+        self.address = self.array.data.ptr
+        self.gpu = self.array.device.id
+
+    def new_like(self) -> View:
+        with self.array.device:
+            return CuPyView(sys.modules["cupy"].empty(self.shape), "float64")
+
+    def on_its_gpu(self) -> contextlib.AbstractContextManager[object]:
+        return sys.modules["cupy"].cuda.Device(self.gpu)  # type: ignore[no-any-return]
+
+    def settle(self) -> None:
+        with self.array.device:
+            sys.modules["cupy"].cuda.get_current_stream().synchronize()
+
+
+class TorchView(View):
+    def __init__(self, array: Any, type_name: str) -> None:
+        super().__init__(array, type_name)
+        if array.device.type not in ("cpu", "cuda"):
+            raise BadInput(f"a tensor is on {array.device}, and Cairn takes only cpu and cuda")
+        self.torch = sys.modules["torch"]
+        self.array = array.detach().to(getattr(self.torch, type_name)).resolve_neg().contiguous()
+        self.address = self.array.data_ptr()
+        self.gpu = array.device.index if array.is_cuda else None
+
+    def new_like(self) -> View:
+        return TorchView(self.array.new_empty(self.shape), "float64")
+
+    def on_its_gpu(self) -> contextlib.AbstractContextManager[object]:
+        return super().on_its_gpu() if self.gpu is None else self.torch.cuda.device(self.gpu)
+
+    def settle(self) -> None:
+        if self.gpu is not None:
+            self.torch.cuda.current_stream(self.gpu).synchronize()
+
+
+def is_from(given: Any, module: str, name: str) -> bool:
+    return module in sys.modules and isinstance(given, getattr(sys.modules[module], name))
+
+
+def _classify(given: Any) -> tuple[type[View], Any, str]:
+    """The view that suits `given`, `given` as an array, and NumPy's name for its type."""
+    if is_from(given, "torch", "Tensor"):
+        return TorchView, given, str(given.dtype).removeprefix("torch.")
+    if is_from(given, "cupy", "ndarray"):
+        return CuPyView, given, given.dtype.name
+    array = np.asarray(given)
+    return NumPyView, array, array.dtype.name
+
+
+def doubles(given: Any, what: str) -> View:
+    kind, array, type_name = _classify(given)
+    if not type_name.startswith(("float", "bfloat", "int", "uint", "bool")):
+        raise BadInput(
+            f"{what} must be a dense array of real numbers, not {type(given).__name__} of {type_name}"
+        )
+    return kind(array, "float64")
+
+
+def indices(given: Any) -> View:
+    kind, array, type_name = _classify(given)
+    return kind(array, "int32" if type_name == "int32" else "int64")
+
+
+def vector(given: Any, rows: int, what: str) -> View:
+    view = doubles(given, what)
+    if view.shape not in ((rows,), (rows, 1)):
+        raise BadInput(f"{what} must have the shape ({rows},) or ({rows}, 1), not {view.shape}")
+    return view
+
+
+def start_from(guess: Any, b: View) -> View:
+    """A copy of `guess` in the form of b."""
+    given = vector(guess, b.shape[0], "x0")
+    if type(given) is not type(b) or given.gpu != b.gpu:
+        raise BadInput("x0 and b must be arrays of the same kind, on the same device")
+    x = b.new_like()
+    with x.on_its_gpu():
+        x.array[...] = given.array.reshape(b.shape)
+    return x
+
+
+def columns(given: Any, what: str) -> View:
+    """A matrix with few columns. A vector is one column."""
+    view = doubles(given, what)
+    if len(view.shape) == 1:
+        return doubles(view.array[:, None], what)
+    if len(view.shape) != 2:
+        raise BadInput(f"{what} must have one or two dimensions, not the shape {view.shape}")
+    return view
