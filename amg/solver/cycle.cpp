@@ -5,6 +5,7 @@
 #include "linalg/dist/dist_spmv.hpp"
 #include "linalg/dist/row_ranges.hpp"
 #include "linalg/exec/launch.hpp"
+#include "relax/block_smoother.hpp"
 
 namespace cairn {
 
@@ -56,8 +57,11 @@ typename Cycle<T>::Level Cycle<T>::make_level(const Plan& plan, const DistMatrix
   const Exec& exec = A.exec();
   OperatorOptions options = plan.operator_options(plan.properties.scale);
   options.with_tails = full_finest && depth == 0;
-  Level level{{make_operator(exec, A.share_local(), A.rows(), options), A.share_halo()}};
   const bool last = depth == std::ssize(links);
+  const NodeHints* nodes = last ? nullptr : links[depth]->hints.nodes.get();
+  Level level{nodes != nullptr
+                  ? pack_nodes(A, *nodes, options)
+                  : DistOperator{make_operator(exec, A.share_local(), A.rows(), options), A.share_halo()}};
   if (!last) level.link = links[depth];
   if (last && A.partition().total() <= plan.config.coarsest_size && !one_sweep_only_) {
     const auto stage = context_.ledger.open(Stage::coarsest);
