@@ -34,6 +34,11 @@ def elasticity(domain):
     return V, ufl.inner(stress, ufl.grad(v)) * ufl.dx, -v[2] * ufl.dx, np.zeros(3)
 
 
+def fixed_wall(V, zero):
+    wall = mesh.locate_entities_boundary(V.mesh, 2, lambda x: np.isclose(x[0], 0))
+    return [fem.dirichletbc(zero, fem.locate_dofs_topological(V, 2, wall), V)]
+
+
 def rigid_body_modes(V, A):
     points = V.tabulate_dof_coordinates()[: V.dofmap.index_map.size_local]
     motions = [np.broadcast_to(axis, points.shape) for axis in np.eye(3)]
@@ -64,8 +69,7 @@ def main():
 
     domain = mesh.create_unit_cube(MPI.COMM_WORLD, *[arguments.cells] * 3)
     V, a, L, zero = {"poisson": poisson, "elasticity": elasticity}[arguments.problem](domain)
-    wall = mesh.locate_entities_boundary(domain, 2, lambda x: np.isclose(x[0], 0))
-    fixed = [fem.dirichletbc(zero, fem.locate_dofs_topological(V, 2, wall), V)]
+    fixed = fixed_wall(V, zero)
     A = petsc.assemble_matrix(fem.form(a), bcs=fixed)
     A.assemble()
     b = petsc.assemble_vector(fem.form(L))

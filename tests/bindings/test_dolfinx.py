@@ -1,6 +1,7 @@
 """A DOLFINx script that does not know of Cairn solves through it, beside PETSc's own multigrids."""
 
 import importlib.util
+import inspect
 import os
 import sys
 import unittest
@@ -11,7 +12,9 @@ if importlib.util.find_spec("dolfinx") is None:
     print("skipped: there is no DOLFINx")
     sys.exit(77)
 
-os.environ["PETSC_OPTIONS"] = '-dll_append "{CAIRN_PETSC_LIBRARY}"'.format_map(os.environ)
+os.environ["PETSC_OPTIONS"] = '-dll_append "{CAIRN_PETSC_LIBRARY}" -cairn_replace_pc cholesky'.format_map(
+    os.environ
+)
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "drivers/examples"))
 import dolfinx_solve  # noqa: E402
 from petsc4py import PETSc  # noqa: E402
@@ -38,6 +41,18 @@ class Dolfinx(unittest.TestCase):
             for method in ("cg", "cairn"):
                 with self.subTest(problem=problem, method=method):
                     self.assertLess(self.iterations(problem, cells, pc_type="cairn", ksp_type=method), bound)
+
+    def test_it_reaches_a_linear_problem_that_names_a_direct_solver(self):
+        domain = dolfinx_solve.mesh.create_unit_cube(dolfinx_solve.MPI.COMM_WORLD, 8, 8, 8)
+        V, a, L, zero = dolfinx_solve.poisson(domain)
+        keywords = {"petsc_options": {"ksp_type": "preonly", "pc_type": "cholesky"}}
+        if "petsc_options_prefix" in inspect.signature(dolfinx_solve.petsc.LinearProblem).parameters:
+            keywords["petsc_options_prefix"] = "test_"
+        problem = dolfinx_solve.petsc.LinearProblem(a, L, bcs=dolfinx_solve.fixed_wall(V, zero), **keywords)
+        problem.solve()
+        residual = (problem.b - problem.A * problem.solver.getSolution()).norm() / problem.b.norm()
+        self.assertLess(residual, 1e-9)
+        self.assertGreater(residual, 1e-13)  # Which a factorisation would have reached.
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ except ImportError as error:
     print(f"skipped: {error}")
     sys.exit(77)
 
-petsc4py.init(["", "-dll_append", os.environ["CAIRN_PETSC_LIBRARY"], "-cairn_replace_pc", "ml"])
+petsc4py.init(["", "-dll_append", os.environ["CAIRN_PETSC_LIBRARY"], "-cairn_replace_pc", "ml,cholesky"])
 from petsc4py import PETSc  # noqa: E402
 
 import systems  # noqa: E402
@@ -184,6 +184,14 @@ class Preconditioner(Case):
         self.solves(ksp)
         self.assertIn("Cairn", view_of(ksp))
 
+    def test_in_place_of_a_direct_solver_it_solves_or_fails_and_takes_options_without_the_prefix(self):
+        A, direct = distribute(systems.diffusion()), "ksp_type=preonly pc_type=cholesky"
+        self.solves(self.solver(A, direct), within=1e-9)
+        PETSc.Options()["pc_cairn_max_iterations"] = 2
+        self.addCleanup(PETSc.Options().delValue, "pc_cairn_max_iterations")
+        with self.assertRaisesRegex(PETSc.Error, "did not converge"):
+            self.solves(self.solver(A, direct))
+
 
 class ChangingMatrix(Case):
     def setUp(self):
@@ -196,7 +204,9 @@ class ChangingMatrix(Case):
         self.assertLessEqual(self.solves(self.ksp), self.fresh + 2)
         self.assertEqual(setups_and_updates(self.ksp), (1, 1))
         self.A.setOption(PETSc.Mat.Option.NEW_NONZERO_ALLOCATION_ERR, False)
-        assign(self.A, (systems.diffusion(48) + 1e-6 * sp.diags([-1, -1], [-500, 500], self.A.size)).tocsr())
+        assign(
+            self.A, (systems.diffusion(48) + 1e-6 * sp.diags([-1.0, -1.0], [-500, 500], self.A.size)).tocsr()
+        )
         self.solves(self.ksp)
         self.assertEqual(setups_and_updates(self.ksp), (2, 1))
 

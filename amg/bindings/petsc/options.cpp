@@ -25,9 +25,7 @@ std::string value_for(const OptionInfo& option, const std::string& text) {
 }
 
 // PETSc lets a mistyped option pass.
-void refuse_unknown_options(PC pc) {
-  const char* prefix = nullptr;
-  check(PCGetOptionsPrefix(pc, &prefix));
+void refuse_unknown_options(const char* prefix) {
   const std::string start = std::string(prefix != nullptr ? prefix : "") + "pc_cairn_";
   PetscInt count = 0;
   char** names = nullptr;
@@ -43,7 +41,7 @@ void refuse_unknown_options(PC pc) {
 }  // namespace
 
 // PETSc's macros need `items` under this name.
-void read_options(PC pc, OptionItems PetscOptionsObject, OptionValues& values) {
+void read_options(OptionItems PetscOptionsObject, OptionValues& values) {
   for (const OptionInfo& option : Options::describe()) {
     const auto known = values.find(option.name);
     const std::string current = known != values.end() ? known->second : option.default_value;
@@ -60,7 +58,7 @@ void read_options(PC pc, OptionItems PetscOptionsObject, OptionValues& values) {
     Options().set(option.name, value);
     values[option.name] = value;
   }
-  refuse_unknown_options(pc);
+  refuse_unknown_options(PetscOptionsObject->prefix);
 }
 
 }  // namespace cairn::petsc

@@ -16,7 +16,8 @@ using OptionItems = PetscOptionItems;
 using OptionItems = PetscOptionItems*;
 #endif
 
-// Adds those that the database has for this PC to `values`. Throws Error for a bad value or an unknown name.
-void read_options(PC pc, OptionItems items, OptionValues& values);
+// Adds those that the database has under the prefix of `items` to `values`. Throws Error for a bad value or
+// an unknown name.
+void read_options(OptionItems items, OptionValues& values);
 
 }  // namespace cairn::petsc

@@ -11,8 +11,12 @@
 namespace cairn::petsc {
 namespace {
 
+// Tight enough for the error of a discretisation, and loose enough for fp64 on most matrices.
+constexpr Tolerances in_place_of_a_direct_solver{1e-9, 1000};
+
 struct State {
   OptionValues options;
+  bool solves_fully = false;  // It stands in for a direct solver.
   HostColumns coordinates;
   bool has_new_coordinates = false;
 
@@ -103,12 +107,20 @@ PetscErrorCode set_up(PC pc) {
   return unless_empty(pc, [&] { follow_matrix(pc, pc->flag == SAME_NONZERO_PATTERN); });
 }
 
+void act(PC pc, Orientation orientation, Vec r, Vec z) {
+  Multigrid& multigrid = multigrid_of(pc, orientation);
+  if (!state_of(pc).solves_fully) return multigrid.apply(r, z);
+  const SolveResult result = multigrid.solve(r, z, Guess::zero, in_place_of_a_direct_solver);
+  if (!result.converged)
+    throw Error(Fault::bad_input, "in place of a direct solver, it did not converge: " + result.reason);
+}
+
 PetscErrorCode apply(PC pc, Vec r, Vec z) {
-  return unless_empty(pc, [&] { multigrid_of(pc, Orientation::plain).apply(r, z); });
+  return unless_empty(pc, [&] { act(pc, Orientation::plain, r, z); });
 }
 
 PetscErrorCode apply_transposed(PC pc, Vec r, Vec z) {
-  return unless_empty(pc, [&] { multigrid_of(pc, Orientation::transposed).apply(r, z); });
+  return unless_empty(pc, [&] { act(pc, Orientation::transposed, r, z); });
 }
 
 PetscErrorCode before_solve(PC pc, KSP ksp, Vec /*b*/, Vec /*x*/) {
@@ -132,12 +144,12 @@ PetscErrorCode after_solve(PC pc, KSP ksp, Vec /*b*/, Vec /*x*/) {
 }
 
 PetscErrorCode set_from_options(PC pc, OptionItems items) {
-  return guarded([&] { read_options(pc, items, state_of(pc).options); });
+  return guarded([&] { read_options(items, state_of(pc).options); });
 }
 
-PetscErrorCode read_own_options(PC pc) {
+PetscErrorCode read_options_under(PC pc, const char* prefix) {
   PetscFunctionBegin;
-  PetscObjectOptionsBegin(object(pc));
+  PetscOptionsBegin(PetscObjectComm(object(pc)), prefix, "Cairn's options", "PC");
   PetscCall(set_from_options(pc, PetscOptionsObject));
   PetscOptionsEnd();
   PetscFunctionReturn(PetscErrorCode{});
@@ -163,7 +175,7 @@ PetscErrorCode view(PC pc, PetscViewer viewer) {
 }
 
 PetscErrorCode reset(PC pc) {
-  return guarded([&] { state_of(pc) = {std::move(state_of(pc).options)}; });
+  return guarded([&] { state_of(pc) = {std::move(state_of(pc).options), state_of(pc).solves_fully}; });
 }
 
 PetscErrorCode destroy(PC pc) {
@@ -190,10 +202,25 @@ PetscErrorCode create_pc(PC pc) {
   });
 }
 
+// The program's prefix may be one that its user cannot know, so the options without a prefix count too.
+PetscErrorCode create_pc_for_preconditioner(PC pc) {
+  return guarded([&] {
+    check(create_pc(pc));
+    check(read_options_under(pc, nullptr));
+  });
+}
+
+PetscErrorCode create_pc_for_direct_solver(PC pc) {
+  return guarded([&] {
+    check(create_pc_for_preconditioner(pc));
+    state_of(pc).solves_fully = true;
+  });
+}
+
 void adopt(PC pc) {
   if (pc->ops->apply == apply) return;
   check(PCSetType(pc, PCCAIRN));
-  check(read_own_options(pc));
+  check(read_options_under(pc, object(pc)->prefix));
 }
 
 Multigrid& current_multigrid(PC pc, Orientation orientation) {

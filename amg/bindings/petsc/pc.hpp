@@ -6,6 +6,9 @@
 namespace cairn::petsc {
 
 PetscErrorCode create_pc(PC pc);
+// These two stand in for PETSc's own types. The second solves the system at each application.
+PetscErrorCode create_pc_for_preconditioner(PC pc);
+PetscErrorCode create_pc_for_direct_solver(PC pc);
 
 // Makes `pc` Cairn's, with its options, unless it is already.
 void adopt(PC pc);

@@ -16,7 +16,11 @@ PetscErrorCode cairn_petsc_register() {
     std::array<char, 256> names{};
     check(PetscOptionsGetString(nullptr, nullptr, "-cairn_replace_pc", names.data(), names.size(), nullptr));
     std::istringstream list(names.data());
-    for (std::string name; std::getline(list, name, ',');) check(PCRegister(name.c_str(), create_pc));
+    for (std::string name; std::getline(list, name, ',');) {
+      const bool direct =
+          name == PCLU || name == PCCHOLESKY || name == PCQR || name == PCSVD || name == PCREDUNDANT;
+      check(PCRegister(name.c_str(), direct ? create_pc_for_direct_solver : create_pc_for_preconditioner));
+    }
   });
 }
 
