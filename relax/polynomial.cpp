@@ -49,16 +49,6 @@ struct StepAndDot : Step<T> {
   }
 };
 
-template <class T>
-struct Scatter {
-  Global first;
-  Span<T> x;
-
-  CAIRN_HD void operator()(Index i) const {
-    x[i] = static_cast<T>(static_cast<std::int32_t>(scramble(first + i))) * T{0x1p-31};
-  }
-};
-
 // Also sums the squared norms of x and W A x, weighted by 1 / |W|, in which W A is symmetric.
 template <class T>
 struct PowerStep {
@@ -79,9 +69,8 @@ struct PowerStep {
 // An estimate from above of the largest eigenvalue of W A, by the power method.
 template <class T>
 double largest_eigenvalue(const DistMatrix& A, const DistOperator& packed, Span<const Weight<T>> W) {
-  Buffer<T> x(A.exec(), packed.columns());
+  Buffer<T> x = random_start<T>(A, packed.columns());
   Buffer<T> next(A.exec(), packed.columns());
-  for_each(A.exec(), {A.rows(), x.bytes()}, Scatter<T>{A.partition().first(), x.span()});
   Totals<double, 2> norms;
   for (int step = 0; step < 10; ++step) {
     norms = multiply(packed, x.span(), PowerStep<T>{W, x.view(), next.span()});
@@ -103,14 +92,6 @@ std::vector<double> chebyshev_steps(int degree, double highest) {
 }
 
 template <class T>
-struct Widen {
-  Span<const Weight<T>> W;
-  Span<Weight<double>> wide;
-
-  CAIRN_HD void operator()(Index i) const { wide[i] = {W[i].value()}; }
-};
-
-template <class T>
 class Polynomial final : public Smoother<T> {
  public:
   Polynomial(std::string name, Buffer<Weight<T>> W, std::vector<T> steps)
@@ -119,9 +100,7 @@ class Polynomial final : public Smoother<T> {
   std::string name() const override { return name_; }
 
   std::unique_ptr<Smoother<double>> widened() const override {
-    Buffer<Weight<double>> wide(W_.exec(), W_.size());
-    for_each(W_.exec(), {W_.size(), W_.bytes() + wide.bytes()}, Widen<T>{W_.view(), wide.span()});
-    return std::make_unique<Polynomial<double>>(name_, std::move(wide),
+    return std::make_unique<Polynomial<double>>(name_, widened_weights(W_),
                                                 std::vector<double>(steps_.begin(), steps_.end()));
   }
 

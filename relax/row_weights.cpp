@@ -43,7 +43,43 @@ struct WeighShape {
   CAIRN_HD void operator()(Index i) const { W[i] = Weight<T>::of(weight_for(shapes[i], scaling)); }
 };
 
+template <class T>
+struct Widen {
+  Span<const Weight<T>> W;
+  Span<Weight<double>> wide;
+
+  CAIRN_HD void operator()(Index i) const { wide[i] = {W[i].value()}; }
+};
+
+template <class T>
+struct Scatter {
+  Global first;
+  Span<T> x;
+
+  CAIRN_HD void operator()(Index i) const {
+    x[i] = static_cast<T>(static_cast<std::int32_t>(scramble(first + i))) * T{0x1p-31};
+  }
+};
+
 }  // namespace
+
+template <class T>
+Buffer<Weight<double>> widened_weights(const Buffer<Weight<T>>& W) {
+  Buffer<Weight<double>> wide(W.exec(), W.size());
+  for_each(W.exec(), {W.size(), W.bytes() + wide.bytes()}, Widen<T>{W.view(), wide.span()});
+  return wide;
+}
+template Buffer<Weight<double>> widened_weights(const Buffer<Weight<float>>&);
+template Buffer<Weight<double>> widened_weights(const Buffer<Weight<double>>&);
+
+template <class T>
+Buffer<T> random_start(const DistMatrix& A, Index length) {
+  Buffer<T> x(A.exec(), length);
+  for_each(A.exec(), {A.rows(), x.bytes()}, Scatter<T>{A.partition().first(), x.span()});
+  return x;
+}
+template Buffer<float> random_start(const DistMatrix&, Index);
+template Buffer<double> random_start(const DistMatrix&, Index);
 
 template <class T>
 Buffer<Weight<T>> row_weights(const DistMatrix& A, const Operator& packed, Scaling scaling) {

@@ -42,4 +42,11 @@ struct Weight<float> {
 template <class T>
 Buffer<Weight<T>> row_weights(const DistMatrix& A, const Operator& packed, Scaling scaling);
 
+template <class T>
+Buffer<Weight<double>> widened_weights(const Buffer<Weight<T>>& W);
+
+// For the power method that sizes a step: values from -1 to 1 in A's rows, whatever the partition.
+template <class T>
+Buffer<T> random_start(const DistMatrix& A, Index length);
+
 }  // namespace cairn

@@ -196,13 +196,13 @@ void add_cycle_options(SpecList& list) {
   list.group = "Cycle";
   list.add("cycle", one_of<CycleShape>({"v", "w", "f"}), "The cycle's shape", &Config::cycle);
   list.add("smoother",
-           one_of<Smoothing>(
-               {"auto", "l1-jacobi", "jacobi", "chebyshev", "gauss-seidel", "symmetric-gauss-seidel"}),
+           one_of<Smoothing>({"auto", "l1-jacobi", "jacobi", "chebyshev", "gauss-seidel",
+                              "symmetric-gauss-seidel", "line"}),
            "The relaxation method; auto chooses one for each level", &Config::smoother,
            &SmootherOptions::method);
   list.add("weight", or_auto(number(0.001, 4.0), 0.0),
-           "The weight of Jacobi and l1-Jacobi; auto gives each row a weight that is safe", &Config::smoother,
-           &SmootherOptions::weight);
+           "The weight of the Jacobi, l1-Jacobi and line smoothers; auto finds a safe one from the matrix",
+           &Config::smoother, &SmootherOptions::weight);
   list.add("sweeps", number(1, 16), "Sweeps of the smoother before and after each coarse correction",
            &Config::smoother, &SmootherOptions::sweeps);
   list.add("chebyshev-degree", or_auto(number(1, 6)), "Products with A in one Chebyshev sweep",
