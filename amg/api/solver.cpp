@@ -1,7 +1,10 @@
 #include <omp.h>
 
+#include <algorithm>
 #include <array>
+#include <set>
 
+#include "amg/api/agreement.hpp"
 #include "amg/api/intake.hpp"
 #include "amg/solver/engine.hpp"
 #include "cairn/cairn.hpp"
@@ -13,6 +16,16 @@ void require(bool condition, const char* complaint) {
   if (!condition) throw Error(Fault::bad_input, complaint);
 }
 
+// Whether an update would miss a change between these options, because it keeps the interpolation.
+bool needs_setup(const Config& before, const Config& after) {
+  static const std::set<std::string> taken_by_updates{"apply-precision", "device-memory", "keep-pool",
+                                                      "reusable", "timing"};
+  return std::ranges::any_of(option_specs(), [&](const OptionSpec& spec) {
+    return spec.group != "Solve" && !taken_by_updates.contains(spec.name) &&
+           spec.value(before) != spec.value(after);
+  });
+}
+
 }  // namespace
 
 struct Solver::State {
@@ -22,7 +35,11 @@ struct Solver::State {
   // Runs `work` on the solver's GPU, with errors agreed among the ranks.
   void collectively(const std::function<void()>& work) {
     const GpuScope gpu(context.gpu);
-    context.comm.collectively(work);
+    progress_failure.reset();
+    context.comm.collectively([&] {
+      work();
+      if (progress_failure) throw Error(Fault::bad_input, *progress_failure);
+    });
   }
 
   const Exec& space(Memory memory) const {
@@ -32,13 +49,14 @@ struct Solver::State {
   }
 
   template <class T>
-  Engine::Located<T> vector(T* values, Memory memory) const {
+  Located<T> vector(T* values, Memory memory) const {
     require(engine.ready(), "the solver has no matrix: call setup first");
     require(values != nullptr || engine.rows() == 0, "a vector is null");
     return {{values, engine.rows()}, space(memory)};
   }
 
   void setup(const Matrix& A, bool reuse);
+  void report(const std::function<void(std::string_view)>& callback, std::string_view line);
   void declare(DenseBlock& target, const DenseMatrix& given);
 
   Options options;
@@ -46,10 +64,13 @@ struct Solver::State {
   Context context;
   Intake intake;
   Engine engine;
+  bool outdated = false;  // Something has changed since the last setup that an update would miss.
+  std::optional<std::string> progress_failure;
   std::array<double, 2> seconds{};  // Of the last setup, and of copying its matrix.
 };
 
 void Solver::State::setup(const Matrix& A, bool reuse) {
+  require_same_call(context.comm, reuse ? Call::update : Call::setup);
   Ledger& ledger = context.ledger;
   ledger.device.limit = config.device_memory;
   ledger.time_with(config.timing ? [this] { context.exec(Place::device).finish(); }
@@ -57,12 +78,27 @@ void Solver::State::setup(const Matrix& A, bool reuse) {
   const double start = context.now();
   intake.begin(reuse, reuse || config.reusable);
   const auto source = [&](const Exec& exec) { return intake.take(context, space(A.memory), A, exec); };
-  engine.setup(config, source, space(A.memory), reuse);
+  Config asked = config;
+  asked.reusable = config.reusable || reuse;
+  engine.setup(asked, source, space(A.memory), reuse && !outdated);
+  outdated = false;
   if (!config.keep_pool) {
     for (const Place place : {Place::host, Place::device}) context.exec(place).trim();
   }
   seconds = {context.now() - start - intake.copy_seconds(), intake.copy_seconds()};
   context.comm.reduce(std::span<double>(seconds), MPI_MAX);
+}
+
+// The other ranks are in the middle of their work, so they hear of a failure when the call ends.
+void Solver::State::report(const std::function<void(std::string_view)>& callback, std::string_view line) {
+  if (progress_failure) return;
+  try {
+    callback(line);
+  } catch (const std::exception& error) {
+    progress_failure = std::string("the progress callback threw: ") + error.what();
+  } catch (...) {
+    progress_failure = "the progress callback threw";
+  }
 }
 
 void Solver::State::declare(DenseBlock& target, const DenseMatrix& given) {
@@ -79,6 +115,8 @@ void Solver::State::declare(DenseBlock& target, const DenseMatrix& given) {
     require(context.comm.max(Offset{given.columns}) == given.columns,
             "the ranks give dense matrices with different numbers of columns");
     context.comm.checkpoint();
+    // The interpolation does not depend on the null space.
+    outdated = outdated || &target != &engine.declared.null_space;
     target = std::move(block);
   });
 }
@@ -88,6 +126,7 @@ Solver::Solver(MPI_Comm comm, const Options& options, void* stream) {
   MPI_Initialized(&started);
   require(started != 0, "MPI has not been initialised");
   require(comm != MPI_COMM_NULL, "the communicator is null");
+  require_same_options(Comm(comm), make_config(options.values()));
   state_ = std::make_unique<State>(comm, options, stream);
 }
 
@@ -101,26 +140,33 @@ void Solver::set(std::string_view name, std::string_view value) {
             "device and gpu-aware-mpi are fixed when a solver is made");
     Options changed = state_->options;
     changed.set(name, value);
-    state_->context.comm.checkpoint();
+    const Config config = make_config(changed.values());
+    require_same_options(state_->context.comm, config);
+    state_->outdated = state_->outdated || needs_setup(state_->config, config);
     state_->options = changed;
-    state_->config = make_config(changed.values());
+    state_->config = config;
   });
 }
 
 void Solver::on_progress(std::function<void(std::string_view)> report) {
+  if (report && state_->context.comm.size() > 1) {
+    report = [state = state_.get(), callback = std::move(report)](std::string_view line) {
+      state->report(callback, line);
+    };
+  }
   state_->context.progress = std::move(report);
 }
 
 void Solver::set_coordinates(const DenseMatrix& coordinates) {
-  state_->declare(state_->engine.geometry.coordinates, coordinates);
+  state_->declare(state_->engine.declared.geometry.coordinates, coordinates);
 }
 
 void Solver::set_near_null_space(const DenseMatrix& vectors) {
-  state_->declare(state_->engine.geometry.near_null_space, vectors);
+  state_->declare(state_->engine.declared.geometry.near_null_space, vectors);
 }
 
 void Solver::set_null_space(const DenseMatrix& vectors) {
-  state_->declare(state_->engine.null_space, vectors);
+  state_->declare(state_->engine.declared.null_space, vectors);
 }
 
 void Solver::setup(const Matrix& A) {
@@ -138,7 +184,8 @@ SolveResult Solver::solve(const double* b, double* x, Memory memory, Guess guess
             "b and x are the same array");
     const auto located_b = state_->vector(b, memory);
     const auto located_x = state_->vector(x, memory);
-    state_->context.comm.checkpoint();
+    require_same_call(state_->context.comm,
+                      guess == Guess::given ? Call::solve_from_guess : Call::solve_from_zero);
     result = state_->engine.solve(state_->config, located_b, located_x, guess == Guess::given);
   });
   return result;

@@ -5,17 +5,15 @@
 
 namespace cairn {
 
-enum class Verdict { converged, limit, breakdown, diverged, stagnated, rounding };
+enum class Verdict { converged, limit, breakdown, diverged, stagnated, slow, rounding, inconsistent };
 
 struct Ending {
   Verdict verdict;
-  double relative_residual;
+  Residual residual;
 };
 
-// Converged means |r| <= tolerance |b|, and the same within a factor of ten when each row is divided
-// by its size, so that a few huge rows cannot hide the rest. A method that diverges leaves x zero.
-Ending iterate(System& system, Krylov& method, Monitor& monitor, double tolerance);
-
-std::string explain(Verdict verdict);
+// Converged means |r| <= tolerance |b| in exact arithmetic, and the same within a factor of ten when each row
+// is divided by its size, so that a few huge rows cannot hide the rest.
+Ending iterate(System& system, Krylov& method, Monitor& monitor);
 
 }  // namespace cairn

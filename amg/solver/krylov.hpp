@@ -13,7 +13,7 @@ class Krylov {
   virtual ~Krylov() = default;
   // Takes the true residual as its own. With `afresh` it also forgets its search directions.
   virtual Residual load(System& system, bool afresh) = 0;
-  // x is up to date on return.
+  // On return, system.x() has taken every step that the monitor has counted.
   virtual Stop run(System& system, Monitor& monitor) = 0;
 };
 

@@ -95,8 +95,7 @@ class Pcg final : public Krylov {
 
   Residual load(System& system, bool afresh) override {
     const Residual residual = system.residual(r_.span());
-    const double norm = system.balanced() ? residual.balanced_norm : residual.norm;
-    const bool drifted = !afresh && norm > 3 * estimate_;
+    const bool drifted = !afresh && residual.own_norm > 3 * estimate_;
     if (afresh) fall_ = 2e-5;
     if (drifted) fall_ = std::sqrt(fall_);
     if (afresh || drifted) rz_ = 0;
@@ -139,7 +138,7 @@ class Pcg final : public Krylov {
       }
       rz_ = rz;
 
-      const Span<T> q = fp32 ? z : q_.span();  // z has served.
+      const Span<T> q = fp32 ? z : q_.span();  // z is no longer needed, so q reuses its storage.
       auto products = multiply_and_dot(q, weights);
       comm.reduce(std::span<double>(products.value), MPI_SUM);
       if (!(sign_ * products[ProductDots<T>::pq] > 0)) {
@@ -154,7 +153,7 @@ class Pcg final : public Krylov {
           rr - 2 * alpha_ * products[ProductDots<T>::rq] + alpha_ * alpha_ * products[ProductDots<T>::qq];
       const bool cancelled = next < 1e-13 * rr;
       estimate_ = std::sqrt(cancelled ? 1e-13 * rr : next);
-      stop = monitor.count(estimate_);
+      stop = monitor.count(estimate_, sign_ * alpha_ * rz);
       highest = larger(highest, estimate_);
       if (stop == Stop::none && (cancelled || (fp32 && estimate_ < fall_ * highest))) stop = Stop::refresh;
       if (stop == Stop::none)

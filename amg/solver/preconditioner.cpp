@@ -4,15 +4,13 @@
 
 namespace cairn {
 
-Preconditioner::Preconditioner(Context& context, const Plan& plan, DistMatrix A, Hierarchy hierarchy,
-                               Buffer<double> row_factors)
+Preconditioner::Preconditioner(Context& context, const Plan& plan, DistMatrix A, Hierarchy hierarchy)
     : A_(std::move(A)),
       vectors_{A_.exec(), A_.comm(), A_.rows()},
       scale_(plan.properties.scale),
       identity_(plan.config.preconditioner == Preconditioning::none ? plan.properties.sign : 0),
-      fp32_pcg_(plan.suits_fp32_pcg() && !hierarchy.links.empty()),
-      rows_scaled_(!plan.properties.one_sign),
-      row_factors_(std::move(row_factors)) {
+      fp32_pcg_(plan.suits_fp32_pcg() &&
+                (!hierarchy.links.empty() || A_.partition().total() > plan.config.coarsest_size)) {
   if (plan.fp64()) {
     wide_.emplace(context, plan, std::move(hierarchy), false);
   } else {
@@ -20,22 +18,27 @@ Preconditioner::Preconditioner(Context& context, const Plan& plan, DistMatrix A,
   }
 }
 
+std::vector<double> Preconditioner::weak_modes() const {
+  if (!solves_coarsest()) return {};
+  return narrow_ ? narrow_->direct()->weak_modes() : wide_->direct()->weak_modes();
+}
+
+void Preconditioner::keep_modes_above(double negligible) {
+  if (solves_coarsest()) wide_->direct()->invert(negligible);
+}
+
 void Preconditioner::prepare() {
-  if (wide_matrix_ || (wide_ && !rows_scaled_)) return;
-  narrow_r_ = {A_.exec(), narrow_ ? A_.rows() : 0};
+  if (wide_matrix_ || wide_) return;
+  narrow_r_ = {A_.exec(), A_.rows()};
   wide_matrix_ = {make_operator(A_.exec(), A_.share_local(), A_.rows(), {Format::csr, scale_}),
                   A_.share_halo()};
 }
 
 void Preconditioner::apply(Span<const double> r, double size, Span<double> z, double factor) {
   if (identity_ != 0) return vectors_.convert(r, identity_ * factor, z);
-  if (wide_ && rows_scaled_) {
-    vectors_.convert(r, 1, z, row_factors_.view());
-    r = z;
-  }
   if (wide_) return vectors_.convert<double>(wide_->apply(r, false).z, factor, z);
   const double unit = std::isnormal(size) ? std::ldexp(1.0, std::ilogb(size)) : 1;
-  vectors_.convert(r, 1 / unit, narrow_r_.span(), row_factors_.view());
+  vectors_.convert(r, 1 / unit, narrow_r_.span());
   vectors_.convert<float>(narrow_->apply(narrow_r_.view(), false).z, factor * unit, z);
 }
 

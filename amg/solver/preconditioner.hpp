@@ -8,15 +8,20 @@ namespace cairn {
 
 class Preconditioner {
  public:
-  // Collective. The hierarchy is that of A's rows times `row_factors`, if there are any.
-  Preconditioner(Context& context, const Plan& plan, DistMatrix A, Hierarchy hierarchy,
-                 Buffer<double> row_factors);
+  // Collective.
+  Preconditioner(Context& context, const Plan& plan, DistMatrix A, Hierarchy hierarchy);
 
   // A times its properties' scale, for fp64 vectors.
   const DistOperator& matrix() const { return wide_matrix_ ? *wide_matrix_ : wide_->matrix(); }
   const std::vector<LevelStatistics>& levels() const { return narrow_ ? narrow_->levels() : wide_->levels(); }
   // The fp32 cycle, if PCG can run wholly in fp32 over it.
   Cycle<float>* for_fp32_pcg() { return fp32_pcg_ ? &*narrow_ : nullptr; }
+
+  // Whether the last level is solved directly, and on the rank that does so, the sizes of its weak modes.
+  bool solves_coarsest() const { return narrow_ ? narrow_->direct() != nullptr : wide_->direct() != nullptr; }
+  std::vector<double> weak_modes() const;
+  // For an fp64 hierarchy: see dense_inverse.
+  void keep_modes_above(double negligible);
 
   // Allocates what apply needs. Collective.
   void prepare();
@@ -33,8 +38,6 @@ class Preconditioner {
   std::optional<Cycle<float>> narrow_;
   std::optional<DistOperator> wide_matrix_;
   Buffer<float> narrow_r_;
-  bool rows_scaled_;
-  Buffer<double> row_factors_;
 };
 
 }  // namespace cairn

@@ -17,8 +17,7 @@ class Stationary final : public Krylov {
     while (stop == Stop::none) {
       M_.apply(r_.view(), monitor.norm(), z_.span());
       system.vectors().combine(system.x(), 1, {system.step()}, {z_.view()});
-      const Residual residual = system.residual(r_.span());
-      stop = monitor.count(system.balanced() ? residual.balanced_norm : residual.norm);
+      stop = monitor.count(system.residual(r_.span()).own_norm);
     }
     return stop;
   }

@@ -2,121 +2,152 @@
 
 #include <cmath>
 
-#include "linalg/exec/launch.hpp"
+#include "amg/solver/policy/map.hpp"
 
 namespace cairn {
 namespace {
 
-constexpr double epsilon = 0x1p-53;
-// The rounding errors of a longer row would outgrow the estimate of its noise, so its sum is compensated.
-constexpr int longest_plain_sum = 256;
-
-template <class T>
-struct ResidualRow {
-  using Sum = Totals<double, 5>;
-  using Streams = void;
-  enum { most_registers = 40 };
-  CsrView A;
-  Span<const double> b;
-  Span<const double> x;
-  double inverse_unit;
-  double scale;
-  bool drop_noise;
-  Span<T> r;
-
-  template <class Team>
-  CAIRN_HD void operator()(const Team& team, Index i, Sum& squares) const {
-    enum { product, terms, size };
-    const double rhs = b[i];
-    Totals<double, 3> row;
-    if (A.row(i).size() <= longest_plain_sum) {
-      A.for_row(team, i, [&](Index j, double a) { row.merge({{a * x[j], fabs(a * x[j]), fabs(a)}}); });
-    } else {
-      double surplus = 0;
-      CAIRN_NO_UNROLL
-      for (const Offset k : team.share(A.row(i))) {
-        const double term = A.val[k] * x[A.col[k]] - surplus;
-        const double before = row[product];
-        row.merge({{term, fabs(term), fabs(A.val[k])}});
-        surplus = (row[product] - before) - term;
-      }
-    }
-    row = team.merge(row);
-    if (!team.leads()) return;
-    const double residual = (rhs - row[product]) * inverse_unit;
-    const double noise = epsilon * (row[terms] + fabs(rhs)) * inverse_unit;
-    const double weight = 1 / (scale * row[size]);
-    r[i] = drop_noise && fabs(residual) <= 4 * noise ? 0 : static_cast<T>(residual);
-    const double values[] = {residual, rhs * inverse_unit, residual * weight, rhs * inverse_unit * weight,
-                             noise};
-    CAIRN_UNROLL
-    for (int n = 0; n < 5; ++n) squares[n] += values[n] * values[n];
-  }
-};
-
-struct SquaredNorm {
-  using Sum = Totals<double, 1>;
-  Span<const double> b;
-  double factor;
-
-  CAIRN_HD void operator()(Index i, Sum& sum) const { sum[0] += (factor * b[i]) * (factor * b[i]); }
-};
-
-struct Invert {
-  double scale;
-  Span<double> values;
-
-  CAIRN_HD void operator()(Index i) const { values[i] = 1 / (scale * values[i]); }
-};
+double unit_for(double largest) {
+  return largest > 0 ? std::ldexp(1.0, larger(std::ilogb(largest), -1000)) : 0;
+}
 
 }  // namespace
 
-System::System(const DistMatrix& A, const Properties& properties, Span<const double> b, Span<double> x,
-               bool guess)
-    : A_(A),
+System::System(const SystemMap& map, Span<const double> b, Span<double> x, bool guess, double tolerance)
+    : map_(map),
+      given_b_(b),
       b_(b),
       x_(x),
-      vectors_{A.exec(), A.comm(), A.rows()},
-      scale_(properties.scale),
-      unit_(vectors_.largest(b)) {
-  if (std::isinf(unit_)) throw Error(Fault::bad_input, "the right-hand side has a value that is not finite");
+      vectors_(vectors_of(map.matrix())),
+      tolerance_(larger(tolerance, 1e-300)) {
+  const double largest = vectors_.largest(b);
+  if (std::isinf(largest))
+    throw Error(Fault::bad_input, "the right-hand side has a value that is not finite");
   if (guess && std::isinf(vectors_.largest(x))) {
     throw Error(Fault::bad_input, "the initial guess has a value that is not finite");
   }
-  if (unit_ > 0) unit_ = std::ldexp(1.0, larger(std::ilogb(unit_), -1000));
-  if (!guess || trivial()) forget_x();
+  given_unit_ = unit_ = unit_for(largest);
+  if (!trivial() && map.null_space().applies_to_b()) project_b();
+  own_unit_ = unit_;
+
+  const Exec& exec = vectors_.exec;
+  const Conditioning& conditioning = map.conditioning();
+  if (conditioning.scales_columns()) correction_ = zeros<double>(exec, vectors_.rows);
+  if (conditioning.scales_rows()) {
+    unscaled_ = {exec, vectors_.rows};
+    scaled_ = {exec, vectors_.rows};
+    conditioning.scale_rows(b_, 1, scaled_.span());
+    own_unit_ = unit_for(smaller(vectors_.largest(scaled_.view()), 0x1p1000));
+  }
+  if (!guess || trivial()) restore(nullptr);
 }
 
-void System::forget_x() {
-  set_zero(A_.exec(), x_);
-  x_is_zero_ = true;
+// No x can lower the part of the residual that lies in the null space, and the methods diverge while they
+// try.
+void System::project_b() {
+  const NullSpace& null_space = map_.null_space();
+  projected_b_ = {vectors_.exec, vectors_.rows};
+  const Span<double> projected = projected_b_.span();
+  vectors_.convert(b_, 1 / unit_, projected);
+  const double whole = vectors_.norm(projected);
+  null_share_ = null_space.remove(projected) / whole;
+  if (!null_space.declared() && null_share_ <= policy::harmless_inconsistency * tolerance_) {
+    projected_b_ = {};
+    return;
+  }
+  null_space.remove(projected);  // The first time left rounding errors in proportion to what it removed.
+  sets_part_aside_ = !null_space.declared();
+  if (sets_part_aside_) {
+    const double share = null_share_ / tolerance_;
+    tolerance_ *= (share < 1 ? 0.99 * std::sqrt(1 - share * share) : 1) * whole / vectors_.norm(projected);
+  }
+  vectors_.combine(projected, unit_, {}, {});
+  b_ = projected;
+  unit_ = unit_for(vectors_.largest(b_));
+}
+
+void System::settle_x() {
+  const Conditioning& conditioning = map_.conditioning();
+  if (conditioning.scales_columns() && !x_is_zero_) {
+    conditioning.scale_columns(correction_.span());
+    vectors_.combine(x_, 1, {1}, {correction_.view()});
+    set_zero(vectors_.exec, correction_.span());
+  }
+  if (!x_is_zero_) map_.null_space().remove(x_);
+  if (conditioning.has_boundary_rows()) {
+    conditioning.solve_boundary_rows(b_, x_);
+    x_is_zero_ = false;
+  }
+}
+
+// A plain sum serves until its rounding errors could decide the verdict.
+template <class T>
+Residual System::unconditioned_residual(Span<T> r) {
+  if (x_is_zero_ && !balanced_) {
+    vectors_.convert(b_, 1 / unit_, r);
+    const double norm = norm_in_units(map_.matrix(), b_, unit_);
+    return {norm, norm, 1, 1};
+  }
+  const auto compute = [&] {
+    return true_residual(map_.matrix(), b_, x_, {unit_, map_.properties().scale, summation_, balanced_}, r);
+  };
+  const Residual residual = compute();
+  const bool decided = std::abs(residual.norm - tolerance_ * residual.b_norm) > residual.error;
+  if (decided || summation_ == Summation::compensated) return residual;
+  summation_ = Summation::compensated;
+  return compute();
 }
 
 template <class T>
 Residual System::residual(Span<T> r) {
-  const Exec& exec = A_.exec();
-  const auto stage = exec.ledger().open(Stage::matvec);
-  if (x_is_zero_ && !balanced_) {
-    vectors_.convert(b_, 1 / unit_, r);
-    const double norm =
-        std::sqrt(A_.comm().sum(for_each(exec, {A_.rows(), b_.bytes()}, SquaredNorm{b_, 1 / unit_})[0]));
-    return {norm, norm, 1, 1};
+  settle_x();
+  const Conditioning& conditioning = map_.conditioning();
+  if (!conditioning.scales_rows()) {
+    Residual residual = unconditioned_residual(r);
+    residual.own_norm = balanced_ ? residual.balanced_norm : residual.norm;
+    return residual;
   }
-  A_.halo().update(x_);
-  auto squares = for_each_row(exec, A_.local().pass(12, 16 + sizeof(T)),
-                              ResidualRow<T>{A_.local().view(), b_, x_, 1 / unit_, scale_, balanced_, r});
-  A_.comm().reduce(std::span<double>(squares.value), MPI_SUM);
-  for (double& square : squares.value) square = std::sqrt(square);
-  return {squares[0], squares[1], squares[2], squares[3], squares[4]};
+  Residual residual = unconditioned_residual(unscaled_.span());
+  conditioning.scale_rows(unscaled_.view(), unit_ / own_unit_, scaled_.span());
+  residual.own_norm = vectors_.norm(scaled_.view());
+  vectors_.convert(scaled_.view(), 1, r);
+  return residual;
 }
 template Residual System::residual(Span<float>);
 template Residual System::residual(Span<double>);
 
+Residual System::measure(Span<const double> b, double unit) {
+  Buffer<float> r(vectors_.exec, vectors_.rows);
+  return true_residual(map_.matrix(), b, x_, {unit, map_.properties().scale, Summation::compensated},
+                       r.span());
+}
+
+// Unless R scales them, the weights must be those of the residual's balanced norm.
 void System::balance() {
-  weights_ = row_norms(A_.exec(), A_.local());
-  for_each(A_.exec(), {A_.rows(), 2 * weights_.bytes()}, Invert{scale_, weights_.span()});
+  const Conditioning& conditioning = map_.conditioning();
+  const bool scaled = conditioning.scales_rows();
+  weights_ = row_norms(vectors_.exec, (scaled ? conditioning.matrix() : map_.matrix()).local());
+  vectors_.invert(weights_.span(), (scaled ? conditioning.properties() : map_.properties()).scale);
   vectors_.weights = weights_.view();
   balanced_ = true;
+}
+
+Snapshot System::snapshot() const {
+  if (x_is_zero_) return nullptr;
+  Buffer<double> values(vectors_.exec, vectors_.rows);
+  copy(vectors_.exec, x_.first(vectors_.rows), values.span());
+  return std::make_shared<const Buffer<double>>(std::move(values));
+}
+
+void System::restore(const Snapshot& snapshot) {
+  x_is_zero_ = !snapshot;
+  if (snapshot) {
+    copy(vectors_.exec, snapshot->view(), x_);
+  } else {
+    set_zero(vectors_.exec, x_);
+  }
+  vectors_.weights = {};
+  balanced_ = false;
 }
 
 }  // namespace cairn

@@ -50,6 +50,13 @@ struct Combine {
   }
 };
 
+struct Invert {
+  double scale;
+  Span<double> values;
+
+  CAIRN_HD void operator()(Index i) const { values[i] = 1 / (scale * values[i]); }
+};
+
 struct Largest {
   using Sum = Maximum<double>;
   Span<const double> x;
@@ -95,6 +102,11 @@ void Vectors::combine(Span<double> x, double keep, const std::vector<double>& c,
     for (const int k : below(kernel.ys.count)) kernel.c[k] = c[first + k];
     for_each(exec, {rows, Offset{8} * rows * (kernel.ys.count + 2)}, kernel);
   }
+}
+
+void Vectors::invert(Span<double> x, double scale) const {
+  const auto stage = exec.ledger().open(Stage::vectors);
+  for_each(exec, {rows, Offset{16} * rows}, Invert{scale, x});
 }
 
 double Vectors::largest(Span<const double> x) const {

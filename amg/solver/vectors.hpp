@@ -3,8 +3,7 @@
 
 #include <vector>
 
-#include "linalg/dist/comm.hpp"
-#include "linalg/exec/buffer.hpp"
+#include "linalg/dist/dist_matrix.hpp"
 
 namespace cairn {
 
@@ -21,6 +20,8 @@ struct Vectors {
   // x = keep x + sum_k c_k y_k. With keep = 0, x need not be initialised.
   void combine(Span<double> x, double keep, const std::vector<double>& c,
                const std::vector<Span<const double>>& ys) const;
+  // x = 1 / (scale x).
+  void invert(Span<double> x, double scale) const;
   // The largest magnitude over all ranks; infinite if a value is not finite.
   double largest(Span<const double> x) const;
 
@@ -28,5 +29,7 @@ struct Vectors {
   template <class From, class To>
   void convert(Span<const From> from, double factor, Span<To> to, Span<const double> factors = {}) const;
 };
+
+inline Vectors vectors_of(const DistMatrix& A) { return {A.exec(), A.comm(), A.rows()}; }
 
 }  // namespace cairn

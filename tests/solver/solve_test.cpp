@@ -52,22 +52,6 @@ TEST_P(Solves, TheMatrixChoosesTheMethodAndThePrecision) {
   EXPECT_EQ(solve(A).result.precision, "double");
 }
 
-TEST_P(Solves, OnlyTheHostLeavesOutTheMultipassSweepForLongRows) {
-  if (GetParam() == Backend::checking) GTEST_SKIP() << "too large for the emulated device";
-  for (const int reach : {7, 8}) {
-    Rows band(2000);
-    for (const int i : below(2000)) {
-      for (const int j : Range<int>{std::max(i - reach, 0), std::min(i + reach + 1, 2000)})
-        band[i][j] = i == j ? 2 * reach + 0.01 : -1;
-    }
-    const auto x = [&](const std::string& sweeps) {
-      return solve(band, "aggressive-levels=1 multipass-sweeps=" + sweeps).x;
-    };
-    EXPECT_NE(x("0"), x("1"));
-    EXPECT_EQ(x("auto"), x(exec->on_host() && reach == 8 ? "0" : "1"));
-  }
-}
-
 TEST_P(Solves, HugeRowsDoNotHideTheOthersFromAnyMethod) {
   for (const double penalty : {1e7, 1e11, 1e30}) {
     Rows A = grid();

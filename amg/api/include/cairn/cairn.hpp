@@ -101,13 +101,16 @@ class Solver {
   Solver& operator=(Solver&&) noexcept;
   ~Solver();
 
-  // Options of the group "Solve" hold from the next solve, others from the next setup. `device` and
-  // `gpu-aware-mpi` are fixed at construction.
+  // Options of the group "Solve" hold from the next solve, others from the next setup or update. An
+  // update builds anew if it must, to heed them. `device` and `gpu-aware-mpi` are fixed at construction. The
+  // ranks must agree on all options but `device-memory`, `keep-pool` and `timing`.
   void set(std::string_view name, std::string_view value);
-  // Called on this rank with a short line at each level of setup and each iteration.
+  // Called on this rank with a short line at each level of setup and each iteration. If it throws, the call
+  // throws Error on all ranks: at once on one rank, and when its work is done on several.
   void on_progress(std::function<void(std::string_view)> report);
 
-  // These three copy their argument, and hold from the next setup. One with no columns withdraws the last.
+  // These three copy their argument, and hold from the next setup or update. One with no columns withdraws
+  // the last. After either of the first two, an update builds anew.
   // The position of each node, in 2 or 3 columns, from which the solver makes the rigid-body modes.
   void set_coordinates(const DenseMatrix& coordinates);
   // Vectors that A maps to nearly zero, one per column, for the coarse levels to represent.
@@ -121,6 +124,7 @@ class Solver {
   // unless the option `reusable` was on at setup.
   void update(const Matrix& A);
 
+  // If it does not converge, x is the best iterate, and never has a larger residual than the guess.
   SolveResult solve(const double* b, double* x, Memory memory = Memory::host, Guess guess = Guess::zero);
   // z = M r: one cycle from a zero guess.
   void apply(const double* r, double* z, Memory memory = Memory::host);

@@ -10,7 +10,7 @@ namespace cairn {
 struct SolveResult {
   bool converged = false;
   int iterations = 0;
-  double relative_residual = 0;    // |b - A x| / |b|, recomputed in fp64 from the x returned.
+  double relative_residual = 0;    // |b - A x| / |b|, recomputed from the x returned.
   double seconds = 0;              // The slowest rank's, with b and x where the solver runs.
   double transfer_seconds = 0;     // Copying b and x there and back.
   std::string krylov;              // The method that ran last.

@@ -1,0 +1,36 @@
+#include "amg/solver/memory_fit.hpp"
+
+#include "amg/solver/policy/placement.hpp"
+
+namespace cairn {
+namespace {
+
+// Below this depth the levels are too small for moving one more to be worth another setup.
+constexpr int most_levels_moved_singly = 3;
+
+}  // namespace
+
+const Exec& MemoryFit::finest_place(const Config& config) const {
+  return context_.exec(place_for({config, {}, resources_}, 0, 0));
+}
+
+bool MemoryFit::fits(const Config& config, const std::function<void()>& work) {
+  const bool keeps_recipes = Plan{config, {}, resources_}.keeps_recipes();
+  int& host_levels = resources_.host_levels;
+  try {
+    context_.comm.collectively(work);
+    return true;
+  } catch (const Error& error) {
+    // The fault and the message are all that the ranks know alike of a failure.
+    const bool on_host = std::string_view(error.what()).starts_with("out of host memory");
+    const bool may_move = !on_host && context_.device && config.device != DeviceChoice::gpu &&
+                          config.placement.empty() && host_levels < config.max_levels;
+    if (error.fault() != Fault::out_of_memory || !(may_move || keeps_recipes)) throw;
+  }
+  if (!keeps_recipes)
+    host_levels = host_levels < most_levels_moved_singly ? host_levels + 1 : config.max_levels;
+  resources_.short_of_memory = true;
+  return false;
+}
+
+}  // namespace cairn

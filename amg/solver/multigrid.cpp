@@ -1,0 +1,111 @@
+#include "amg/solver/multigrid.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace cairn {
+
+Multigrid::Multigrid(Context& context, SystemMap& map, const Config& config, const Resources& resources,
+                     Reusable earlier)
+    : context_(context), map_(map), asked_(config) {
+  plan_.resources = resources;
+  kept.lessons = earlier.lessons;
+  build(std::move(earlier));
+}
+
+void Multigrid::rebuild() { build({}); }
+
+void Multigrid::build(Reusable earlier) {
+  const auto phase = context_.ledger.open(Phase::setup);
+  if (!build_once(std::move(earlier))) build_once({});
+  method_for(first_attempt(asked_));
+}
+
+// False if it has learnt that it must be done again in fp64.
+bool Multigrid::build_once(Reusable earlier) {
+  method_.reset();
+  M_.reset();
+  kept.links.clear();
+  const Conditioning& conditioning = map_.conditioning();
+  const DistMatrix& A = conditioning.matrix();
+  Config config = asked_;
+  config.sturdy = kept.lessons.needs_sturdy_hierarchy;
+  if (kept.lessons.needs_fp64) config.precision = Precision::fp64;
+  plan_ = make_plan(config, conditioning.properties(), plan_.resources);
+
+  Buffer<double> norms = map_.take_norms();
+  std::optional<Hierarchy> hierarchy;
+  kept.pattern = map_.matrix().pattern();
+  if (!earlier.links.empty() && earlier.links[0]->fp64 == plan_.fp64()) {
+    const bool same_pattern = !context_.comm.any(earlier.pattern != kept.pattern);
+    hierarchy = reuse_hierarchy(context_, plan_, A, norms.view(), earlier.links, same_pattern);
+  }
+  earlier.links.clear();
+  reused_ = hierarchy.has_value();
+  kept.pace = reused_ ? earlier.pace : Pace();
+  if (!reused_) hierarchy = build_hierarchy(context_, plan_, A, std::move(norms), map_.geometry());
+  norms = {};
+  kept.links = hierarchy->links;
+
+  FloatingSigns signs;
+  const DistMatrix last = hierarchy->matrices.back();
+  for (const DistMatrix& coarse : std::span(hierarchy->matrices).subspan(1))
+    signs.look_for_lone_points(coarse);
+  M_ = std::make_unique<Preconditioner>(context_, plan_, A, std::move(*hierarchy));
+  if (!M_->solves_coarsest()) signs.look_for_zero_sums(last);
+  return settle_weak_modes(signs.found());
+}
+
+// The coarsest matrix alone cannot tell a null vector, blurred by rounding, from a mode that is truly weak,
+// such as that of a region behind a sealing layer. The first must be left out and the second kept. The finest
+// matrix can tell: it shows how many null vectors there are to account for.
+bool Multigrid::settle_weak_modes(bool other_signs) {
+  const double rounding =
+      plan_.properties.near_m_matrix ? policy::rounding_mode_of_m_matrix : policy::rounding_mode;
+  const std::vector<double> modes = M_->weak_modes();
+  const auto count_up_to = [&](double size) -> std::int64_t {
+    return std::ranges::count_if(modes, [=](double mode) { return mode <= size; });
+  };
+  std::array<std::int64_t, 4> counts{std::ssize(modes), count_up_to(unresolved_mode), count_up_to(rounding),
+                                     other_signs ? 1 : 0};
+  context_.comm.reduce(std::span<std::int64_t>(counts), MPI_MAX);
+  const auto [weak, unresolved, at_rounding, signs] = counts;
+  if (weak > 0 || signs > 0) map_.find_null_space(weak == 1 && signs == 0);
+
+  const Global known = map_.null_space().dimension();
+  seems_singular_ = (kept.lessons.weak_modes_harm ? unresolved : at_rounding) > known;
+  keeps_weak_modes_ = unresolved > larger(known, at_rounding) && !kept.lessons.weak_modes_harm;
+  if (!keeps_weak_modes_) return true;
+  if (!plan_.fp64()) {
+    kept.lessons.needs_fp64 = true;
+    return false;
+  }
+  M_->keep_modes_above(rounding);
+  if (asked_.precision != Precision::fp64)
+    plan_.notes.emplace_back(
+        "the coarsest level is nearly singular, and is solved to the limit of double precision");
+  return true;
+}
+
+Attempt Multigrid::first_attempt(const Config& config) const {
+  const KrylovMethod method = krylov_for(plan_, config.krylov);
+  return {method, method == KrylovMethod::pcg && M_->for_fp32_pcg() != nullptr && config.tolerance >= 1e-15,
+          config.restart};
+}
+
+Krylov& Multigrid::method_for(const Attempt& attempt) {
+  if (method_ && attempt == attempt_) return *method_;
+  method_.reset();
+  if (attempt.method == KrylovMethod::pcg) {
+    const double sign = plan_.properties.sign;
+    method_ = attempt.fp32 ? make_fp32_pcg(*M_->for_fp32_pcg(), sign) : make_pcg(*M_, sign);
+  } else if (attempt.method == KrylovMethod::gmres) {
+    method_ = make_gmres(*M_, attempt.restart);
+  } else {
+    method_ = attempt.method == KrylovMethod::bicgstab ? make_bicgstab(*M_) : make_stationary(*M_);
+  }
+  attempt_ = attempt;
+  return *method_;
+}
+
+}  // namespace cairn

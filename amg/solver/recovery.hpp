@@ -1,0 +1,47 @@
+// Runs a solve to its end: the first attempt, and whatever may cure its failure.
+#pragma once
+
+#include "amg/solver/best_iterate.hpp"
+#include "amg/solver/multigrid.hpp"
+
+namespace cairn {
+
+const char* name_of(KrylovMethod method);
+
+class Recovery {
+ public:
+  // All must outlive it. What it changes is added to `notes`.
+  Recovery(Context& context, Multigrid& multigrid, System& system, const Config& config,
+           std::vector<std::string>& notes);
+
+  // Collective. Leaves x converged, or else the best iterate, which is never worse than the guess. The
+  // verdict is that of the last attempt, and the residual that of x.
+  Ending solve();
+  std::vector<double>& history() { return monitor_.history; }
+
+ private:
+  void set_limits();
+  void record_pace(const Ending& ending, int start);
+  bool may_lengthen_restart() const;
+  bool may_strengthen_hierarchy() const;
+  // Each returns whether it has changed something that is worth another attempt.
+  bool cure(const Ending& ending, int taken);
+  bool cure_precision(const Ending& ending);
+  bool cure_slowness(const Ending& ending);
+  bool basis_fits(int restart) const;
+  void rebuild(const std::string& note);
+  void note(const std::string& change, const Ending& ending);
+
+  Context& context_;
+  Multigrid& multigrid_;
+  System& system_;
+  const Config& config_;
+  std::vector<std::string>& notes_;
+  Monitor monitor_;
+  Attempt attempt_;
+  bool chosen_;  // The user has chosen the method.
+  bool gmres_tried_ = false;
+  bool out_of_cures_ = false;
+};
+
+}  // namespace cairn

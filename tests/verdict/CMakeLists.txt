@@ -1,0 +1,6 @@
+add_executable(verdict_test
+  exactness_test.cpp library_test.cpp matrices.cpp progress_test.cpp scaling_test.cpp singular_test.cpp
+  support.cpp)
+target_link_libraries(verdict_test PRIVATE cairn_test_main)
+cairn_mpi_test(verdict verdict_test RANKS 1 3 FILTER -*/cuda)
+cairn_mpi_test(verdict.gpu verdict_test RANKS 1 3 FILTER */cuda LABELS gpu)

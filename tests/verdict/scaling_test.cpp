@@ -1,0 +1,68 @@
+// A scaled system behaves like the unscaled one, and a well-scaled one is left alone.
+#include "tests/verdict/support.hpp"
+
+namespace cairn::tests {
+namespace {
+
+// Coefficients over this many decades, with one side fixed.
+Rows rough_diffusion(int side, double decades) {
+  const Vector k = random_scales(1UL * side * side, 5, decades);
+  Rows A = insulated_square(side, k);
+  for (const int i : below(side)) A[i][i] += 2 * k[i];
+  return A;
+}
+
+Rows with_wind(Rows A, int side) {
+  for (const int i : below(side * side)) {
+    A[i][i] += 3;
+    if (i % side > 0) A[i][i - 1] -= 3;
+  }
+  return A;
+}
+
+TEST_P(Verdicts, ScaledRowsOrColumnsCostFewIterations) {
+  const int side = size(64, 9);
+  const std::size_t rows = 1UL * side * side;
+  const Vector D = random_scales(rows, 1, 2);
+  const Vector E = random_scales(rows, 2, 4);
+  const std::map<std::string, Rows> matrices{{"constant", plane_laplacian(side)},
+                                             {"rough", rough_diffusion(side, 2)},
+                                             {"wind", with_wind(plane_laplacian(side), side)}};
+  const std::map<std::string, std::pair<Vector, Vector>> scalings{
+      {"rows", {D, {}}}, {"both alike", {E, E}}, {"columns", {{}, D}}};
+  for (const auto& [name, A] : matrices) {
+    const int unscaled = solve(A, Vector(rows, 1)).iterations;
+    for (const auto& [kind, factors] : scalings) {
+      const Vector b = factors.first.empty() ? Vector(rows, 1) : factors.first;
+      const Outcome outcome = solve(scaled(A, factors.first, factors.second), b);
+      EXPECT_TRUE(outcome.converged) << name << ", " << kind;
+      EXPECT_LE(outcome.exact, 1e-8);
+      EXPECT_LE(outcome.iterations, 1.5 * unscaled) << name << ", " << kind;
+    }
+  }
+}
+
+TEST_P(Verdicts, HighContrastElasticityAndShiftsAreNotScaled) {
+  const int side = size(30, 8);
+  Rows shifted = plane_laplacian(side);
+  for (const int i : below(side * side)) shifted[i][i] = 3.5;
+  for (const Rows& A : {rough_diffusion(side, 8), with_wind(rough_diffusion(side, 6), side), shifted,
+                        without_first(plane_strain(side, 3, 9), 8)}) {
+    WholeSolver whole = solver("block-size=1");
+    EXPECT_THAT(whole.setup(A).solver.statistics().notes, Not(Contains(HasSubstr("scaled"))));
+  }
+}
+
+TEST_P(Verdicts, TheCycleOfAScaledMatrixIsTheScaledCycle) {
+  const Rows A = plane_laplacian(size(30, 8));
+  const Vector D = random_scales(A.size(), 1, 4);
+  const Vector answer = random_values(A.size(), 2);
+  Vector r = times(A, answer);
+  for (const std::size_t i : below(r.size())) r[i] *= D[i];
+  Vector error = solver().setup(scaled(A, D, D)).apply(r);
+  for (const std::size_t i : below(r.size())) error[i] = error[i] * D[i] - answer[i];
+  EXPECT_LT(largest(error), 0.7);
+}
+
+}  // namespace
+}  // namespace cairn::tests
