@@ -8,8 +8,8 @@ namespace cairn {
 namespace {
 
 // The round in which a point became coarse. The given points have round 1.
-using Round = std::uint32_t;
-constexpr Round never = 0;
+using RoundNumber = std::uint32_t;
+constexpr RoundNumber never = 0;
 
 // Settles the couplings of row i that this round's coarse points account for, and counts the rest
 // toward their targets' measures.
@@ -17,8 +17,8 @@ struct Settle {
   GraphView S;
   NeighbourView<Global> neighbours;
   ColumnView columns;
-  Span<const Round> coarse_since;
-  Round round;
+  Span<const RoundNumber> coarse_since;
+  RoundNumber round;
   Span<std::uint8_t> settled;   // For each entry.
   Span<std::uint8_t> finished;  // For each row: whether all of its couplings are settled.
   Span<std::uint32_t> measure;
@@ -59,7 +59,7 @@ struct Settle {
 struct Rank {
   using Sum = Totals<Offset, 1>;
   Span<const std::uint8_t> degree;
-  Span<const Round> coarse_since;
+  Span<const RoundNumber> coarse_since;
   Span<const std::uint32_t> measure;
   Global first;
   Span<State> states;
@@ -74,8 +74,8 @@ struct Rank {
 struct Promote {
   Span<const State> states;
   Span<const std::uint32_t> lost_in;
-  Round round;
-  Span<Round> coarse_since;
+  RoundNumber round;
+  Span<RoundNumber> coarse_since;
 
   CAIRN_HD void operator()(Index i) const {
     if (states[i] != dropped && lost_in[i] != round) coarse_since[i] = round;
@@ -83,7 +83,7 @@ struct Promote {
 };
 
 struct Conclude {
-  Span<const Round> coarse_since;
+  Span<const RoundNumber> coarse_since;
   Span<State> states;
 
   CAIRN_HD void operator()(Index i) const { states[i] = coarse_since[i] != never ? chosen : dropped; }
@@ -98,11 +98,11 @@ Splitting cljp(const Strength& S, Buffer<State> states) {
   const Neighbours neighbours = strong_neighbours(S);
   Buffer<std::uint8_t> settled = zeros<std::uint8_t>(exec, S.strong.size());
   Buffer<std::uint8_t> finished = zeros<std::uint8_t>(exec, A.rows());
-  Buffer<Round> coarse_since = zeros<Round>(exec, states.size());
+  Buffer<RoundNumber> coarse_since = zeros<RoundNumber>(exec, states.size());
   Buffer<std::uint32_t> lost_in = zeros<std::uint32_t>(exec, states.size());
   Buffer<std::uint32_t> measure(exec, states.size());
 
-  for (Round round = 1;; ++round) {
+  for (RoundNumber round = 1;; ++round) {
     for_each(exec, points, Promote{states.view(), lost_in.view(), round, coarse_since.span()});
     A.halo().update(coarse_since.span());
     set_zero(exec, measure.span());

@@ -179,8 +179,8 @@ inline Prolongator injection(const Interpolating& level, int most_entries, Colum
 
 // The same with the ghosts' rows filled.
 inline Prolongator first_source(const Interpolating& level, int most_entries) {
-  Prolongator P = injection(level, most_entries, {level.cf.partition, {level.S.A.exec(), 0}});
-  fetch_ghost_rows(level.S.A.halo(), P);
+  Prolongator P = injection(level, most_entries, open_numbering(level.S.A.exec(), level.cf.partition));
+  fetch_ghost_rows(level.S.A.halo(), P, 1);
   return P;
 }
 
@@ -189,7 +189,7 @@ template <class Rule>
 Prolongator combine_anew(const Interpolating& level, const Rule& rule, Prolongator& source,
                          const Truncation& truncation) {
   const DistMatrix& A = level.S.A;
-  fetch_ghost_rows(A.halo(), source);
+  fetch_ghost_rows(A.halo(), source, source.slots.width());
   Prolongator P = injection(level, truncation.most, clone(A.exec(), source.columns));
   combine(level, level.S, rule, source, P, Divisor::lumped, truncation);
   return P;

@@ -56,7 +56,7 @@ Prolongator passes(const Interpolating& level, const Truncation& truncation) {
     if (left == 0 || left == waiting) break;
     waiting = left;
     A.halo().update(formed_in.span());
-    fetch_ghost_rows(A.halo(), P);
+    fetch_ghost_rows(A.halo(), P, P.slots.width());
   }
   return P;
 }

@@ -116,14 +116,16 @@ class Polynomial final : public Smoother<T> {
                                          Iterate<T>& iterate) const override {
     take_steps(A, b, iterate, 0, steps_.size() - 1);
     std::swap(iterate.x, iterate.spare);
-    return multiply(A, iterate.spare, StepAndDot<T>{{W_.view(), b, iterate.spare, steps_.back(), iterate.x}});
+    return multiply(A, iterate.spare, StepAndDot<T>{{W_.view(), b, iterate.spare, steps_.back(), iterate.x}},
+                    iterate.take_ghosts());
   }
 
  private:
   void take_steps(const DistOperator& A, Span<const T> b, Iterate<T>& iterate, std::size_t first,
                   std::size_t last) const {
     for (std::size_t k = first; k < last; ++k) {
-      multiply(A, iterate.x, Step<T>{W_.view(), b, iterate.x, steps_[k], iterate.spare});
+      multiply(A, iterate.x, Step<T>{W_.view(), b, iterate.x, steps_[k], iterate.spare},
+               iterate.take_ghosts());
       std::swap(iterate.x, iterate.spare);
     }
   }

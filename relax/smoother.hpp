@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "linalg/dist/dist_matrix.hpp"
 #include "linalg/dist/dist_operator.hpp"
@@ -53,6 +54,10 @@ template <class T>
 struct Iterate {
   Span<T> x;
   Span<T> spare;
+  Ghosts ghosts = Ghosts::stale;  // Of x as it is given.
+
+  // For the first product with x.
+  Ghosts take_ghosts() { return std::exchange(ghosts, Ghosts::stale); }
 };
 
 // This rank's share of b.x.

@@ -45,6 +45,8 @@ class Aggregation final : public Method {
   Aggregation(AggregationOptions options, const Geometry& geometry)
       : options_(std::move(options)), geometry_(geometry) {}
 
+  const char* name() const override { return "aggregation"; }
+
   std::optional<Step> coarsen(const DistMatrix& A, const CoarseOwners& owners) override {
     const auto stage = A.exec().ledger().open(Stage::strength);
     const bool finest = depth_ == 0;

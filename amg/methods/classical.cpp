@@ -21,6 +21,8 @@ class Classical final : public Method {
  public:
   Classical(ClassicalPolicy policy, int block_size) : policy_(std::move(policy)), block_size_(block_size) {}
 
+  const char* name() const override { return "classical"; }
+
   std::optional<Step> coarsen(const DistMatrix& A, const CoarseOwners& owners) override {
     const bool blocks = block_size_ > 1;
     if (blocks)
@@ -29,7 +31,7 @@ class Classical final : public Method {
     std::optional<Prolongator> P = prolongator(blocks ? within_unknowns(A, unknowns_) : A, policy_(sizes_));
     if (!P) return std::nullopt;
     const Partition coarse = owners(P->columns.partition);
-    SlotTransfer transfer = with_transpose(A.exec(), std::move(*P), coarse);
+    SlotTransfer transfer = with_transpose(A, std::move(*P), coarse);
     if (blocks) unknowns_ = coarse_unknowns(unknowns_, transfer);
     return Step{make_transfer(std::move(transfer))};
   }

@@ -38,8 +38,10 @@ using CoarseOwners = std::function<Partition(const Partition&)>;
 class Method {
  public:
   virtual ~Method() = default;
-  // Collective, and called for each level in turn. A need not be in the place of the level before it.
-  // Empty when coarsening stalls.
+  // As the option `method` calls it.
+  virtual const char* name() const = 0;
+  // Collective over A.comm(), and called for each level in turn. A need not be in the place of the level
+  // before it. Empty when coarsening stalls.
   virtual std::optional<Step> coarsen(const DistMatrix& A, const CoarseOwners& owners) = 0;
 };
 

@@ -17,15 +17,17 @@ class FixedWidthTransfer final : public Transfer {
   PackedTransfer pack(const OperatorOptions& options) const override {
     const Slots& P = matrices_.P.slots;
     const Transpose& R = matrices_.R;
-    return {{make_operator(exec(), SlotRows{P.view()}, {P.rows, R.rows, R.entries},
+    return {{make_operator(exec(), SlotRows{P.view()},
+                           {P.all_rows(), R.rows, R.entries + Offset{P.all_rows() - P.rows} * P.width()},
                            matrices_.P.columns.owned(), options),
              matrices_.halo},
-            make_operator(exec(), TransposedRows{{R, P}}, {R.rows, P.rows, R.entries}, options)};
+            make_operator(exec(), TransposedRows{{R, P}}, {R.rows, P.rows, R.entries}, options),
+            true};
   }
 
   bool fits(const DistMatrix& A) const override {
-    const Slots& P = matrices_.P.slots;
-    return &exec() == &A.exec() && P.rows == A.rows() && P.slots.size() == P.view().start(A.columns().size());
+    const Columns& fine = *matrices_.fine;
+    return &exec() == &A.exec() && fine.partition == A.partition() && same_ghosts(exec(), fine, A.columns());
   }
 
   void forget_pattern() override { matrices_.recipe.reset(); }

@@ -54,16 +54,16 @@ std::vector<double> gather_dense(const DistMatrix& A, double scale) {
 
 }  // namespace
 
-template <class T>
-CoarseSolver<T>::CoarseSolver(const DistMatrix& A, double scale)
+CoarseSolver::CoarseSolver(const DistMatrix& A, double scale)
     : gather_(A.exec(), everything_on_one_rank(A)),
       rows_(A.rows()),
       whole_b_(A.exec(), gather_.size()),
       matrix_(gather_dense(A, scale)),
-      inverse_(A.exec(), std::ssize(matrix_)) {}
+      inverse_(A.exec(), std::ssize(matrix_)) {
+  gather_.sharers();
+}
 
-template <class T>
-void CoarseSolver<T>::invert(double negligible) {
+void CoarseSolver::invert(double negligible) {
   if (inverse_.empty()) return;
   DenseInverse inverse = dense_inverse(matrix_, gather_.size(), negligible);
   gather_.exec().upload(inverse_.data(), inverse.values.data(), inverse_.bytes());
@@ -71,23 +71,23 @@ void CoarseSolver<T>::invert(double negligible) {
 }
 
 template <class T>
-void CoarseSolver<T>::solve(Span<const T> b, Span<T> x) {
+void CoarseSolver::solve(Span<const T> b, Span<T> x) {
   const Exec& exec = gather_.exec();
   b = b.first(rows_);
-  if (!silent()) {
-    copy(exec, b, whole_b_.span());
-    gather_.update(whole_b_.span());
-    b = whole_b_.view();
+  if (gather_.neighbours() > 0) {
+    const Span<T> whole{reinterpret_cast<T*>(whole_b_.data()), whole_b_.size()};
+    copy(exec, b, whole);
+    gather_.update(whole);
+    b = whole;
   }
   if (inverse_.empty()) {
     set_zero(exec, x.first(rows_));
   } else {
     for_each_row(exec, {b.size, inverse_.bytes(), 32}, DenseProduct<T>{inverse_.view(), b, x});
   }
-  if (!silent()) gather_.accumulate(x);
+  gather_.accumulate(x);
 }
-
-template class CoarseSolver<float>;
-template class CoarseSolver<double>;
+template void CoarseSolver::solve(Span<const float>, Span<float>);
+template void CoarseSolver::solve(Span<const double>, Span<double>);
 
 }  // namespace cairn

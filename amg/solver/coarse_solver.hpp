@@ -6,7 +6,6 @@
 
 namespace cairn {
 
-template <class T>
 class CoarseSolver {
  public:
   // Collective. It solves with A times `scale`.
@@ -19,13 +18,14 @@ class CoarseSolver {
 
   // The length that x needs.
   Index length() const { return gather_.size(); }
-  bool silent() const { return gather_.silent(); }
+  bool recordable() const { return gather_.recordable(); }
+  template <class T>
   void solve(Span<const T> b, Span<T> x);
 
  private:
   Halo gather_;  // On the solving rank, every other rank's rows are ghosts.
   Index rows_;
-  Buffer<T> whole_b_;
+  Buffer<double> whole_b_;  // Also holds floats.
   std::vector<double> matrix_;
   std::vector<double> weak_modes_;
   Buffer<double> inverse_;

@@ -1,75 +1,65 @@
 #include "amg/solver/context.hpp"
 
-#include <fmt/format.h>
+#include <chrono>
 
-#include <array>
-
-#if __has_include(<mpi-ext.h>)
-#include <mpi-ext.h>
-#endif
+#include "amg/solver/gpu_choice.hpp"
+#include "amg/solver/mpi_support.hpp"
+#include "linalg/dist/peer_transport.hpp"
+#include "linalg/dist/transport_trial.hpp"
 
 namespace cairn {
+
 namespace {
 
-bool mpi_takes_device_memory() {
-#if defined(OMPI_HAVE_MPI_EXT_CUDA) && OMPI_HAVE_MPI_EXT_CUDA
-  return MPIX_Query_cuda_support() == 1;
-#elif defined(MPIX_GPU_SUPPORT_CUDA)
-  int supported = 0;
-  MPIX_GPU_query_support(MPIX_GPU_SUPPORT_CUDA, &supported);
-  return supported == 1;
-#else
-  return false;
-#endif
-}
-
-std::string node_name() {
-  std::array<char, MPI_MAX_PROCESSOR_NAME> name{};
-  int length = 0;
-  MPI_Get_processor_name(name.data(), &length);
-  return name.data();
+// Collective. Ranks on one node store into each other's GPUs, where that is right and faster than MPI.
+void choose_transport(Context& context, TransportChoice choice) {
+  constexpr Offset typical_halo_bytes = 16 << 10;
+  const bool asked = choice == TransportChoice::peer;
+  Comm& comm = context.comm;
+  if (comm.size() == 1 || choice == TransportChoice::mpi || (context.gpu < 0 && !asked)) return;
+  PeerOffer offer{.obstacle = "the solver runs on the CPU"};
+  if (context.device) offer = offer_peer_transport(comm, *context.device);
+  if (offer.transport && !asked) {
+    const auto seconds = [&](Transport& transport) {
+      return seconds_per_exchange(transport, comm, *context.device, offer.peers, typical_halo_bytes);
+    };
+    const double by_mpi = seconds(comm.transport(*context.device));
+    if (seconds(*offer.transport) > by_mpi) {
+      context.device->while_waiting = nullptr;
+      offer = {.obstacle = "it was faster in a trial"};
+    }
+  }
+  if (offer.transport) return comm.use_transport(*context.device, std::move(offer.transport));
+  if (asked && offer.obstacle.empty()) offer.obstacle = "no two ranks share a node";
+  if (!offer.obstacle.empty()) context.notes.push_back("halos go by MPI, because " + offer.obstacle);
 }
 
 }  // namespace
-
-int choose_gpu(const Comm& comm, DeviceChoice choice) {
-  if (choice == DeviceChoice::cpu || choice == DeviceChoice::checking) return -1;
-  const int count = gpu_count();
-  if (count == 0 && choice == DeviceChoice::gpu) {
-    throw Error(Fault::bad_input,
-                cuda_version().empty()
-                    ? std::string("the device is to be a GPU, but this build has no CUDA")
-                    : fmt::format("the device is to be a GPU, but rank {} sees none", comm.rank()));
-  }
-  if (comm.any(count == 0)) return -1;
-  const int node_rank = node_of(comm).rank;
-  const int in_use = gpu_in_use();
-  return in_use >= 0 ? in_use : node_rank % count;
-}
 
 Context::Context(MPI_Comm ranks, const Config& config, void* stream)
     : comm(ranks, &ledger), host(make_host_exec(ledger)) {
   comm.collectively([&] {
     if (config.device == DeviceChoice::checking) device = make_checking_exec(ledger);
-    gpu = choose_gpu(comm, config.device);
-    if (gpu >= 0) {
-      const GpuScope scope(gpu);
-      device = make_cuda_exec(ledger, stream);
-      const GpuInfo info = gpu_info(gpu);
-      card = info.name;
-      gpu_map =
-          comm.gather_text(fmt::format("rank {}: {}, GPU {} ({})", comm.rank(), node_name(), gpu, info.uuid));
-    }
-    const bool offered = gpu >= 0 && mpi_takes_device_memory();
-    comm.gpu_aware =
-        device && (config.gpu_aware_mpi == Choice::automatic ? !comm.any(!offered)
-                                                             : config.gpu_aware_mpi == Choice::on);
+    const GpuAssignment assigned = assign_gpu(comm, config.device);
+    gpu = assigned.ordinal;
+    if (!assigned.note.empty()) notes.push_back(assigned.note);
+    comm.gpu_aware = device && config.gpu_aware_mpi == Choice::on;
+    if (gpu < 0) return;
+    const GpuScope scope(gpu);
+    device = make_cuda_exec(ledger, stream);
+    card = gpu_info(gpu).name;
+    GpuMap map = map_gpus(comm, gpu);
+    gpu_map = std::move(map.lines);
+    if (!map.note.empty()) notes.push_back(map.note);
+    comm.gpu_aware = hands_mpi_device_memory(comm, config.gpu_aware_mpi);
   });
+  const GpuScope scope(gpu);
+  comm.collectively([&] { choose_transport(*this, config.transport); });
 }
 
 double Context::now() const {
   exec(Place::device).finish();
-  return MPI_Wtime();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
 }  // namespace cairn

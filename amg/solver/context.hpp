@@ -7,10 +7,6 @@
 
 namespace cairn {
 
-// Collective. The GPU for this rank, or -1 if the ranks are not to use GPUs: the one that the caller
-// already uses, or else the node-local rank modulo the number of GPUs.
-int choose_gpu(const Comm& comm, DeviceChoice choice);
-
 struct Context {
   // Collective.
   Context(MPI_Comm ranks, const Config& config, void* stream);
@@ -24,6 +20,7 @@ struct Context {
   int gpu = -1;
   std::string card;
   std::vector<std::string> gpu_map;
+  std::vector<std::string> notes;  // On the choice of GPU and transport.
   std::unique_ptr<Exec> host;
   std::unique_ptr<Exec> device;  // Null when everything runs on the host.
   std::function<void(std::string_view)> progress;

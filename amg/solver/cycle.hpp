@@ -12,45 +12,58 @@ class Cycle {
   // Collective. Packs the matrices, freeing each as it goes. With `full_finest`, matrix() can also be
   // applied to full fp32 precision.
   Cycle(Context& context, const Plan& plan, Hierarchy hierarchy, bool full_finest);
+  // The same cycle for vectors of another type. It shares the matrices. Not collective.
+  template <class Narrow>
+  explicit Cycle(const Cycle<Narrow>& narrow);
+  Cycle(const Cycle&) = delete;
+  Cycle& operator=(const Cycle&) = delete;
 
-  const DistOperator& matrix() const { return levels_.front().A; }
+  const DistOperator& matrix() const { return *levels_.front().A; }
   const std::vector<LevelStatistics>& levels() const { return statistics_; }
-  // Null if the last level is only smoothed.
-  CoarseSolver<T>* direct() const { return levels_.back().direct.get(); }
+  // Null if the last level is only smoothed, and on the ranks that take no part in it.
+  CoarseSolver* direct() const { return levels_.back().direct.get(); }
 
   struct Result {
     Span<T> z;  // As long as matrix().columns(), and the caller's to use until the next cycle.
     std::optional<SweepDot> dot;
   };
-  // One cycle from zero. Needs Comm::Steady.
+  // Whether the host takes no part in a cycle, so that it can go into a graph.
+  bool recordable() const { return first_recordable() == 0; }
+  // One cycle from zero.
   Result apply(Span<const T> r, bool want_dot);
 
  private:
+  template <class>
+  friend class Cycle;
+
+  // A level with neither a smoother nor a direct solver is one that this rank takes no part in.
   struct Level {
-    DistOperator A;
+    std::shared_ptr<const DistOperator> A;
     std::shared_ptr<const Link> link;  // Null on the last level.
     std::unique_ptr<Smoother<T>> smoother;
-    std::unique_ptr<CoarseSolver<T>> direct;
+    std::shared_ptr<CoarseSolver> direct;
     Buffer<T> b;
     Buffer<T> x;
     Buffer<T> spare;
     Buffer<T> crossing;  // The next level's vector on this side, if that level is in another place.
   };
 
-  void describe(const Hierarchy& hierarchy, bool with_ranges);
   Level make_level(const Plan& plan, const DistMatrix& A, const Links& links, int depth, bool full_finest);
-  void record_silent_tail();
+  void make_vectors();
+  int first_recordable() const;
+  void record_tail();
   std::optional<SweepDot> visit(int depth, CycleShape shape, Span<const T> b, Iterate<T>& iterate,
                                 bool from_zero, bool want_dot);
   void correct(int depth, CycleShape shape, Span<const T> b, Iterate<T>& iterate);
   Span<T> solve_coarse(int depth, CycleShape shape);
+  Span<T> visit_coarse(int depth, CycleShape shape);
 
   Context& context_;
   CycleShape shape_;
   bool one_sweep_only_;
   std::vector<Level> levels_;
   std::vector<LevelStatistics> statistics_;
-  // The levels from `tail_depth_` on need no messages, and run as a recorded graph.
+  // The levels from `tail_depth_` on need nothing of the host, and run as a recorded graph.
   int tail_depth_ = -1;
   Exec::Replay tail_;
   Span<T> tail_result_;

@@ -15,7 +15,7 @@ Buffer<double> add_level(Context& context, const Plan& plan, Hierarchy& hierarch
   const Exec& exec = context.exec(place_for(plan, depth, A.partition().total() / A.partition().owners()));
   if (context.progress)
     context.progress(fmt::format("setup: level {}, {} rows", depth, A.partition().total()));
-  hierarchy.matrices.push_back(move_to(exec, std::move(A)));
+  hierarchy.matrices.push_back(move_to(exec, std::move(A)).among_owners());
   const auto stage = context.ledger.open(Stage::rap);
   return row_norms(exec, hierarchy.matrices.back().local());
 }
@@ -30,7 +30,7 @@ Hierarchy build_hierarchy(Context& context, const Plan& plan, const DistMatrix& 
   for (int depth = 0; depth + 1 < config.max_levels; ++depth) {
     const auto level = context.ledger.open_level(depth);
     const DistMatrix A = hierarchy.matrices.back();
-    if (A.partition().total() <= config.coarsest_size) break;
+    if (!A.comm().is_member() || A.partition().total() <= config.coarsest_size) break;
 
     std::optional<Step> step = method->coarsen(A, [&](const Partition& coarse) {
       return coarse.onto(owners_wanted(config, coarse.total(), coarse.owners(), A.exec().on_host()));
@@ -38,7 +38,8 @@ Hierarchy build_hierarchy(Context& context, const Plan& plan, const DistMatrix& 
     if (!step) break;
     norms = add_level(context, plan, hierarchy,
                       step->transfer->coarse_matrix(A, norms.view(), plan.galerkin_options()));
-    Link link{step->transfer->pack(plan.operator_options(1)), std::move(step->hints), plan.fp64()};
+    Link link{step->transfer->pack(plan.operator_options(1)), std::move(step->hints), method->name(),
+              plan.fp64()};
     if (config.reusable || config.row_ranges) link.transfer = std::move(step->transfer);
     hierarchy.links.push_back(std::make_shared<Link>(std::move(link)));
   }
@@ -51,14 +52,17 @@ std::optional<Hierarchy> reuse_hierarchy(Context& context, const Plan& plan, con
   GalerkinOptions options = plan.galerkin_options();
   options.record &= same_pattern;  // A pattern that has just changed may well change again.
   Buffer<double> coarse_norms;
+  bool fits = true;
   for (const std::shared_ptr<Link>& link : links) {
     const auto level = context.ledger.open_level(static_cast<int>(hierarchy.matrices.size()) - 1);
     const DistMatrix A = hierarchy.matrices.back();
-    if (context.comm.any(!link->transfer || !link->transfer->fits(A))) return std::nullopt;
+    fits = !A.comm().any(!link->transfer || !link->transfer->fits(A));
+    if (!fits) break;
     if (!same_pattern) link->transfer->forget_pattern();
     coarse_norms = add_level(context, plan, hierarchy, link->transfer->coarse_matrix(A, norms, options));
     norms = coarse_norms.view();
   }
+  if (context.comm.any(!fits)) return std::nullopt;
   return hierarchy;
 }
 

@@ -10,11 +10,14 @@ namespace cairn {
 // From a level to the next. It lives where the finer level does, and outlasts updates.
 struct Link : PackedTransfer {
   LevelHints hints;
+  std::string method;
   bool fp64 = false;
   std::unique_ptr<Transfer> transfer;  // Null unless updates or reports need it.
 };
 using Links = std::vector<std::shared_ptr<Link>>;
 
+// Coarse levels may be on fewer ranks. A rank's hierarchy ends with the first level of which it owns no row,
+// and it takes no part in that level's collectives.
 struct Hierarchy {
   std::vector<DistMatrix> matrices;
   Links links;

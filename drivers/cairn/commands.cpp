@@ -1,6 +1,7 @@
 #include "drivers/cairn/commands.hpp"
 
 #include "drivers/model/commands.hpp"
+#include "drivers/rehearse/commands.hpp"
 
 namespace cairn {
 
@@ -8,6 +9,8 @@ int run_cairn(const Comm& world, const std::vector<std::string>& arguments) {
   std::vector<Command> commands;
   commands.push_back(solve_command());
   commands.push_back(bench_command());
+  commands.push_back(rehearsal::rehearse_command());
+  commands.push_back(rehearsal::transports_command());
   commands.insert(commands.end(),
                   {model::profile_command(), model::calibrate_command(), model::predict_command(),
                    model::validate_command(), model::tune_command()});

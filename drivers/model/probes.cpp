@@ -68,18 +68,13 @@ Channel fit_channel(Offset large, const std::function<double(Offset)>& seconds) 
   return {latency, static_cast<double>(large) / std::max(long_one - latency, long_one / 2)};
 }
 
-int gpu_for(const Comm& comm, const std::string& device) {
-  const int rank = node_of(comm).rank;
-  const bool wanted = device == "gpu" || device == "auto";
-  return comm.any(!wanted || gpu_count() == 0) ? -1 : rank % gpu_count();
-}
-
 }  // namespace
 
-Probe::Probe(const Comm& comm, const std::string& device) : comm_(comm), gpu_(gpu_for(comm, device)) {
-  const bool cuda = gpu_for(comm, device) >= 0;
-  if (device == "gpu" && !cuda) throw Error(Fault::bad_input, "--device gpu needs a GPU, and there is none");
-  exec_ = cuda                   ? make_cuda_exec(ledger_)
+Probe::Probe(const Comm& comm, const std::string& device)
+    : comm_(comm),
+      assigned_(assign_gpu(comm, make_config({{"device", device}}).device)),
+      gpu_(assigned_.ordinal) {
+  exec_ = assigned_.ordinal >= 0 ? make_cuda_exec(ledger_)
           : device == "checking" ? make_checking_exec(ledger_)
                                  : make_host_exec(ledger_);
 }
@@ -122,11 +117,11 @@ SpaceRates Probe::rates() const {
 Channel Probe::pinned_copies() const {
   const Offset large = std::min(16 * mebibyte, largest_size());
   Buffer<std::byte> device = zeros<std::byte>(*exec_, large);
-  std::byte* pinned = exec_->message_space(0, large, false);
+  const std::shared_ptr<std::byte> pinned = exec_->message_memory(large, Side::host);
   return fit_channel(large, [&](Offset bytes) {
     const auto out_and_in = [&] {
-      exec_->download(pinned, device.data(), bytes);
-      exec_->upload(device.data(), pinned, bytes);
+      exec_->download(pinned.get(), device.data(), bytes);
+      exec_->upload(device.data(), pinned.get(), bytes);
     };
     return seconds_each(comm_, exec_.get(), out_and_in) / 2;
   });

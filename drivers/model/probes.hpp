@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "amg/solver/gpu_choice.hpp"
 #include "linalg/dist/comm.hpp"
 #include "linalg/exec/exec.hpp"
 #include "linalg/exec/gpu.hpp"
@@ -44,6 +45,8 @@ class Probe {
   Probe(const Comm& comm, const std::string& device);
 
   bool on_host() const { return exec_->on_host(); }
+  // Why a GPU could not be used; empty otherwise.
+  const std::string& note() const { return assigned_.note; }
   SpaceRates rates() const;
   // Between the device and pinned host memory, as halos travel.
   Channel pinned_copies() const;
@@ -54,6 +57,7 @@ class Probe {
   Offset largest_size() const;
 
   const Comm& comm_;
+  GpuAssignment assigned_;
   GpuScope gpu_;
   Ledger ledger_;
   std::unique_ptr<Exec> exec_;

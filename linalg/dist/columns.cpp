@@ -1,33 +1,65 @@
 #include "linalg/dist/columns.hpp"
 
+#include "linalg/exec/elementwise.hpp"
 #include "linalg/exec/launch.hpp"
 #include "linalg/exec/primitives.hpp"
 
 namespace cairn {
 namespace {
 
+// Lists of global columns, in which a negative one stands for none.
 template <class Id>
-struct CountForeign {
-  using Sum = Totals<Offset, 1>;
-  ColumnView own;
-  Span<const Id> ids;
+struct TwoLists {
+  Span<const Id> some;
+  Span<const Global> more;
 
-  CAIRN_HD void operator()(Offset k, Sum& count) const {
-    count[0] += ids[k] >= 0 && !own.owns(ids[k]) ? 1 : 0;
+  CAIRN_HD Global operator[](Offset k) const { return k < some.size ? some[k] : more[k - some.size]; }
+};
+
+struct LocalList {
+  ColumnList list;
+  ColumnView columns;
+
+  CAIRN_HD Global operator[](Offset k) const {
+    const Index column = list.numbers[k * list.stride];
+    return column < 0 ? -1 : columns.global(column);
   }
 };
 
-template <class Id>
+// `count` goes on counting when there is no more room.
+template <class List>
 struct CollectForeign {
   ColumnView own;
-  Span<const Id> ids;
+  List list;
   Span<Offset> count;
   Span<Global> foreign;
 
-  CAIRN_HD void operator()(Offset k) const {
-    if (ids[k] >= 0 && !own.owns(ids[k])) foreign[atomic_add(count[0], 1)] = ids[k];
+  CAIRN_HD Global load(Offset k) const { return list[k]; }
+  CAIRN_HD void operator()(Offset /*k*/, Global column) const {
+    if (column < 0 || own.owns(column)) return;
+    const Offset place = atomic_add(count[0], 1);
+    if (place < foreign.size) foreign[place] = column;
   }
 };
+
+template <class List>
+Columns covering_list(const Exec& exec, const Partition& partition, const List& list, const Work& work) {
+  if (partition.count() == partition.total() || work.count == 0) return {partition, {exec, 0}};
+  const ColumnView own{partition.first(), partition.count(), {}};
+  Buffer<Global> foreign;
+  Offset found = smaller(work.count, (Offset{1} << 21) + work.count / 32);  // A guess at first.
+  do {
+    foreign = {exec, found};
+    Buffer<Offset> count = zeros<Offset>(exec, 1);
+    for_each_element(exec, work, CollectForeign<List>{own, list, count.span(), foreign.span()});
+    found = download_one(exec, count.view(), 0);
+  } while (found > foreign.size());
+  Columns columns{partition, sorted_distinct(exec, foreign.span().first(found), partition.end())};
+  if (columns.owned() + columns.ghosts.size() >= INT32_MAX) {
+    throw Error(Fault::bad_input, "one rank's rows and ghosts number 2^31 or more; use more ranks");
+  }
+  return columns;
+}
 
 template <class Id>
 struct ToLocal {
@@ -63,34 +95,39 @@ struct Renumber {
   ColumnView to;
   Index kept;  // Columns below this keep their numbers.
 
-  CAIRN_HD void operator()(Offset k) const {
-    Index& column = list.numbers[k * list.stride];
-    if (column < kept) return;
-    const Index renumbered = to.local(from.global(column));
-    if (renumbered != column) column = renumbered;
+  CAIRN_HD Index load(Offset k) const { return list.numbers[k * list.stride]; }
+  CAIRN_HD void operator()(Offset k, Index column) const {
+    if (column >= kept) list.numbers[k * list.stride] = to.local(from.global(column));
   }
+};
+
+struct CountDifferent {
+  using Sum = Totals<Offset, 1>;
+  Span<const Global> one;
+  Span<const Global> other;
+
+  CAIRN_HD void operator()(Offset k, Sum& count) const { count[0] += one[k] != other[k] ? 1 : 0; }
 };
 
 }  // namespace
 
+bool same_ghosts(const Exec& exec, const Columns& one, const Columns& other) {
+  const Span<const Global> ghosts = one.ghosts.view();
+  return ghosts.size == other.ghosts.size() && for_each(exec, {ghosts.size, 2 * ghosts.bytes()},
+                                                        CountDifferent{ghosts, other.ghosts.view()})[0] == 0;
+}
+
 template <class Id>
 Columns covering(const Exec& exec, const Partition& partition, Span<const Id> some, Span<const Global> more) {
-  if (partition.count() == partition.total()) return {partition, {exec, 0}};
-  const ColumnView own{partition.first(), partition.count(), {}};
-  const Offset most = for_each(exec, {some.size, some.bytes()}, CountForeign<Id>{own, some})[0] +
-                      for_each(exec, {more.size, more.bytes()}, CountForeign<Global>{own, more})[0];
-  Buffer<Global> foreign(exec, most);
-  Buffer<Offset> count = zeros<Offset>(exec, 1);
-  for_each(exec, {some.size, some.bytes()}, CollectForeign<Id>{own, some, count.span(), foreign.span()});
-  for_each(exec, {more.size, more.bytes()}, CollectForeign<Global>{own, more, count.span(), foreign.span()});
-  Columns columns{partition, sorted_distinct(exec, std::move(foreign))};
-  if (columns.owned() + columns.ghosts.size() >= INT32_MAX) {
-    throw Error(Fault::bad_input, "one rank's rows and ghosts number 2^31 or more; use more ranks");
-  }
-  return columns;
+  return covering_list(exec, partition, TwoLists<Id>{some, more},
+                       {some.size + more.size, some.bytes() + more.bytes()});
 }
 template Columns covering(const Exec&, const Partition&, Span<const std::int32_t>, Span<const Global>);
 template Columns covering(const Exec&, const Partition&, Span<const std::int64_t>, Span<const Global>);
+
+Columns covering(const Exec& exec, const Partition& partition, ColumnList list, const Columns& from) {
+  return covering_list(exec, partition, LocalList{list, from.view()}, {list.size(), list.numbers.bytes()});
+}
 
 template <class Id>
 Buffer<Index> to_local(const Exec& exec, const Columns& columns, Span<const Id> global) {
@@ -117,9 +154,9 @@ Buffer<Global> used_columns(const Exec& exec, const Columns& columns, ColumnList
 }
 
 void renumber(const Exec& exec, ColumnList list, const Columns& from, const Columns& to) {
-  if (from.ghosts.empty() && from.partition == to.partition) return;
-  for_each(exec, {list.size(), list.numbers.bytes()},
-           Renumber{list, from.view(), to.view(), from.partition == to.partition ? from.owned() : 0});
+  if (from.size() == from.owned() && from.partition == to.partition) return;
+  for_each_element(exec, {list.size(), list.numbers.bytes()},
+                   Renumber{list, from.view(), to.view(), from.partition == to.partition ? from.owned() : 0});
 }
 
 }  // namespace cairn

@@ -40,6 +40,14 @@ DistMatrix::DistMatrix(const Exec& exec, Csr local, Columns columns, std::uint64
       halo_(std::make_shared<Halo>(exec, *columns_)),
       pattern_(pattern) {}
 
+DistMatrix DistMatrix::among_owners() const {
+  const Partition owners = partition().among_owners();
+  DistMatrix same = *this;
+  if (&owners.comm() != &comm())
+    same.columns_ = std::make_shared<Columns>(Columns{owners, clone(exec(), columns_->ghosts)});
+  return same;
+}
+
 DistMatrix move_to(const Exec& exec, DistMatrix A) {
   if (&A.exec() == &exec) return A;
   const auto stage = exec.ledger().open(Stage::copies);
@@ -58,7 +66,8 @@ GlobalRows export_rows(const Exec& exec, const Csr& A, const Columns& columns, S
 }
 
 GlobalRows fetch_ghost_rows(const DistMatrix& A) {
-  return A.halo().send(Toward::ghosts, export_rows(A.exec(), A.local(), A.columns(), A.halo().shared()));
+  return A.halo().send(Toward::ghosts, export_rows(A.exec(), A.local(), A.columns(), A.halo().shared()),
+                       A.partition().end());
 }
 
 }  // namespace cairn

@@ -25,6 +25,9 @@ class DistMatrix {
   std::uint64_t pattern() const { return pattern_; }
 
   std::shared_ptr<const Csr> share_local() const { return local_; }
+  std::shared_ptr<const Columns> share_columns() const { return columns_; }
+  // The same matrix, in whose collectives only the ranks that own rows take part.
+  DistMatrix among_owners() const;
   std::shared_ptr<const Halo> share_halo() const { return halo_; }
 
  private:

@@ -6,6 +6,9 @@
 
 namespace cairn {
 
+// Whether a vector's ghosts hold their owners' values.
+enum class Ghosts { stale, current };
+
 struct DistOperator {
   Operator local;
   std::shared_ptr<const Halo> halo;
@@ -14,6 +17,7 @@ struct DistOperator {
   Index rows() const { return local.shape.rows; }
   // The length of a vector that it multiplies, ghosts included.
   Index columns() const { return local.shape.columns; }
+  bool recordable() const { return local.recordable() && halo->recordable(); }
 };
 
 }  // namespace cairn

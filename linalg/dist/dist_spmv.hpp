@@ -6,15 +6,37 @@
 
 namespace cairn {
 
-// Updates x's ghosts while the rows that need none are multiplied. A total is this rank's share.
+// Calls the epilogue with (A x)_i for each row, and leaves x's ghosts current. They travel while the owned
+// columns are multiplied. A total is this rank's share, and `landing` is as in Work.
 template <bool WithTails = false, class T, class Epilogue>
-SumOf<Epilogue> multiply(const DistOperator& A, Span<T> x, const Epilogue& epilogue) {
-  std::optional<Exchange> exchange = A.halo->start_update(x);
-  const std::function<void()> finish = [&] { A.halo->finish_update(exchange); };
-  SumOf<Epilogue> sum = multiply<WithTails, T>(A.local, Part::inner, x, epilogue, &finish);
-  finish();
-  sum.merge(multiply<WithTails, T>(A.local, Part::border, x, epilogue));
-  return sum;
+SumOf<Epilogue> multiply(const DistOperator& A, Span<T> x, const Epilogue& epilogue,
+                         Ghosts ghosts = Ghosts::stale, void* landing = nullptr) {
+  const bool stale = ghosts == Ghosts::stale;
+  const std::optional<Border>& border = A.local.border;
+  if (!border) {
+    if (stale) A.halo->update(x);
+    return multiply<WithTails, T>(A.local, below(A.rows()), x, epilogue, landing);
+  }
+  if (stale) A.halo->start_update<T>(x);
+  multiply<WithTails, T>(A.local, below(A.rows()), x, epilogue,
+                         reduces<Epilogue> ? border->totals() : nullptr);
+  const Span<const T> values =
+      stale ? A.halo->finish_update<T>() : Span<const T>(x.first(A.columns()).from(border->owned));
+  return multiply_border(A.local, x, values, epilogue, landing);
+}
+
+// coarse = R fine, for an R that has a row for each point of `halo`. The rows of its ghosts go first, and
+// travel to their owners while the others are multiplied.
+template <class T>
+void restrict_to(const Operator& R, const Halo& halo, In<T> fine, Span<T> coarse) {
+  if (halo.neighbours() == 0 || !R.divisible()) {
+    multiply(R, below(R.shape.rows), fine, Store<T>{coarse});
+    return halo.accumulate(coarse);
+  }
+  multiply(R, Range<Index>{halo.owned(), halo.size()}, fine, Store<T>{halo.shares<T>(), halo.owned()});
+  halo.send_shares<T>();
+  multiply(R, below(halo.owned()), fine, Store<T>{coarse});
+  halo.merge_shares(coarse);
 }
 
 }  // namespace cairn

@@ -39,20 +39,20 @@ std::pair<Csr, Columns> gather_shares(const Halo& halo, Product& product, const 
   Csr& mine = product.matrix;
   const Index rows = columns.owned();
   const Buffer<Index> foreign = counting_from(exec, rows, mine.rows - rows);
-  GlobalRows shares = halo.send(Toward::owners, export_rows(exec, mine, columns, foreign.view()));
+  GlobalRows shares = export_rows(exec, mine, columns, foreign.view());
+  const Offset foreign_entries = shares.col.size();
+  shares = halo.send(Toward::owners, shares, columns.partition.end());
   halo.accumulate(product.magnitudes.span());
 
-  const ColumnList own{mine.col.span().first(download_one(exec, mine.ptr.view(), rows))};
-  Columns merged =
-      covering(exec, columns.partition, shares.col.view(), used_columns(exec, columns, own, rows).view());
-  renumber(exec, own, columns, merged);
+  // P's ghosts stand for those of the own rows, which are nearly all of them.
+  Columns merged = covering(exec, columns.partition, shares.col.view(),
+                            columns.ghosts.view().first(rows > 0 ? columns.ghosts.size() : 0));
+  renumber(exec, {mine.col.span().first(mine.entries() - foreign_entries)}, columns, merged);
+  mine.rows = rows;
   mine.columns = merged.size();
   const Csr theirs{static_cast<Index>(halo.shared().size), merged.size(), std::move(shares.ptr),
                    to_local(exec, merged, shares.col.view()), std::move(shares.val)};
-  Buffer<Index> targets(exec, halo.shared().size);
-  copy(exec, halo.shared(), targets.span());
-  const Transpose sources = group_positions(exec, std::move(targets), rows);
-  return {add_rows(exec, rows, mine, theirs, sources, product.magnitudes.view()), std::move(merged)};
+  return {add_rows(exec, mine, theirs, halo.sharers(), product.magnitudes.view()), std::move(merged)};
 }
 
 }  // namespace
@@ -61,13 +61,11 @@ DistMatrix galerkin(const DistMatrix& A, Span<const double> norms, SlotTransfer&
                     const GalerkinOptions& options) {
   const Exec& exec = A.exec();
   const auto stage = exec.ledger().open(Stage::rap);
-  Prolongator& P = transfer.P;
-  Columns used = clone(exec, P.columns);
-  fetch_ghost_rows(A.halo(), P);
+  const Columns& of_P = transfer.P.columns;
   Product product = own_share(exec, A.local(), norms, transfer, options);
-  auto [coarse, columns] = A.comm().size() > 1 ? gather_shares(*transfer.halo, product, P.columns)
-                                               : std::pair(std::move(product.matrix), clone(exec, used));
-  renumber(exec, P, std::move(used));
+  auto [coarse, columns] = transfer.halo->neighbours() > 0
+                               ? gather_shares(*transfer.halo, product, of_P)
+                               : std::pair(std::move(product.matrix), clone(exec, of_P));
   for_each(exec, {coarse.rows, 64 * Offset{coarse.rows}},
            MendNullDiagonal{coarse.view(), product.magnitudes.view(), options.sign, coarse.val.span()});
   return {exec, std::move(coarse), std::move(columns)};

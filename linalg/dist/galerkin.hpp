@@ -13,7 +13,8 @@ struct GalerkinOptions {
 };
 
 // Each rank multiplies its own rows of A, and sends the parts of coarse rows that it does not own to
-// their owners. `norms` are A's row_norms. A recipe that the transfer has must be for A's pattern.
+// their owners. `norms` are A's row_norms. A must have the ghosts that the transfer was made for, and a
+// recipe that the transfer has must be for A's pattern.
 //
 // A coarse point that stands for a whole singular block has a zero diagonal, to rounding. It gets a
 // diagonal of the size of the terms that cancelled, so that its correction is nil and not huge.

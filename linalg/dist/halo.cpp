@@ -1,10 +1,26 @@
 #include "linalg/dist/halo.hpp"
 
+#include "linalg/exec/elementwise.hpp"
 #include "linalg/exec/launch.hpp"
-#include "linalg/exec/primitives.hpp"
 
 namespace cairn {
 namespace {
+
+struct FindFirstGhost {
+  Span<const Global> ghosts;
+  Span<Global> starts;  // Each rank's first row on entry, and its first ghost afterwards.
+
+  CAIRN_HD void operator()(Offset rank) const { starts[rank] = lower_bound(ghosts, starts[rank]); }
+};
+
+// A rank has under 2^31 rows, so the low 32 bits of a global number name one of them.
+struct FromLowBits {
+  Span<const std::uint32_t> low_bits;
+  std::uint32_t first;
+  Span<Index> points;
+
+  CAIRN_HD void operator()(Offset k) const { points[k] = static_cast<Index>(low_bits[k] - first); }
+};
 
 template <class T>
 struct Pack {
@@ -17,28 +33,30 @@ struct Pack {
 
 template <class T>
 struct MergeInto {
-  Span<const Index> points;
-  Span<const T> packed;
+  GroupsView sharers;
+  Span<const T> shares;
   Merge merge;
   Span<T> values;
 
-  CAIRN_HD void operator()(Offset k) const {
-    T& value = values[points[k]];
-    value = merge == Merge::sum ? static_cast<T>(value + packed[k]) : larger(value, packed[k]);
+  CAIRN_HD void operator()(Index n) const {
+    T value = values[sharers.key(n)];
+    for (const Index k : sharers.members(n)) {
+      const T share = shares[sharers.positions[k]];
+      value = merge == Merge::sum ? static_cast<T>(value + share) : larger(value, share);
+    }
+    values[sharers.key(n)] = value;
   }
 };
 
-struct RowLength {
-  Span<const Offset> ptr;
-  Span<Offset> lengths;
-
-  CAIRN_HD void operator()(Offset i) const { lengths[i] = ptr[i + 1] - ptr[i]; }
-};
-
-// A route over rows as a route over their entries.
-Route by_entries(Route route, const Buffer<Offset>& ptr) {
-  const std::vector<Offset> offsets = download(ptr);
-  for (Offset& start : route.starts) start = offsets[start];
+Route route_to_owners(const Exec& exec, const Columns& columns) {
+  Route route;
+  if (columns.ghosts.empty()) return route;
+  Buffer<Global> starts = upload(exec, columns.partition.starts());
+  for_each(exec, {starts.size(), starts.bytes()}, FindFirstGhost{columns.ghosts.view(), starts.span()});
+  const std::vector<Global> first = download(starts);
+  for (const int rank : below(static_cast<int>(first.size()) - 1)) {
+    if (first[rank] < first[rank + 1]) route.add(rank, first[rank + 1] - first[rank]);
+  }
   return route;
 }
 
@@ -46,86 +64,95 @@ Route by_entries(Route route, const Buffer<Offset>& ptr) {
 
 Halo::Halo(const Exec& exec, const Columns& columns)
     : exec_(exec), comm_(columns.partition.comm()), owned_(columns.owned()) {
-  if (comm_.size() == 1) return;
+  if (comm_.members() == 1) return;
   const auto stage = exec.ledger().open(Stage::halo);
-  std::map<int, std::vector<Global>> wanted;
-  for (const Global ghost : download(columns.ghosts)) wanted[columns.partition.owner(ghost)].push_back(ghost);
-  for (const auto& [owner, ghosts] : wanted) {
-    ghosts_.ranks.push_back(owner);
-    ghosts_.starts.push_back(ghosts_.size() + std::ssize(ghosts));
-  }
+  ghosts_ = route_to_owners(exec, columns);
+  std::map<int, Offset> wanted;
+  for (const std::size_t n : below(ghosts_.ranks.size()))
+    wanted[ghosts_.ranks[n]] = ghosts_.starts[n + 1] - ghosts_.starts[n];
+  for (const auto& [asker, count] : comm_.tell(wanted)) shared_.add(asker, count);
+  points_ = {exec, shared_.size()};
 
-  std::vector<Index> points;
-  for (const auto& [asker, rows] : comm_.deliver(wanted)) {
-    for (const Global row : rows) points.push_back(static_cast<Index>(row - columns.partition.first()));
-    shared_.ranks.push_back(asker);
-    shared_.starts.push_back(std::ssize(points));
+  // Vectors then travel without an allocation.
+  for (const Toward toward : {Toward::ghosts, Toward::owners}) {
+    for (const Offset bytes : {4, 8}) outbox<std::byte>(shipment(toward, bytes));
   }
-  points_ = upload(exec, points);
-  packed_ = {exec, shared_.size()};
-  Exchange::reserve(exec, comm_, Offset{sizeof(double)} * larger(ghosts_.size(), shared_.size()));
+  const Shipment names = shipment(Toward::owners, sizeof(std::uint32_t));
+  for_each_element(exec, {ghosts_.size(), 12 * ghosts_.size()},
+                   Cast<Global, std::uint32_t>{columns.ghosts.view(), outbox<std::uint32_t>(names)});
+  send(names);
+  for_each(exec, {points_.size(), 2 * points_.bytes()},
+           FromLowBits{receive<std::uint32_t>(names), static_cast<std::uint32_t>(columns.partition.first()),
+                       points_.span()});
+}
+
+Shipment Halo::shipment(Toward toward, Offset record_bytes) const {
+  const bool outward = toward == Toward::ghosts;
+  return {exec_, outward ? shared_ : ghosts_, outward ? ghosts_ : shared_, record_bytes};
+}
+
+bool Halo::recordable() const { return transport().recordable(shipment(Toward::ghosts, sizeof(double))); }
+
+const Groups& Halo::sharers() const {
+  if (sharers_) return *sharers_;
+  const auto stage = exec_.ledger().open(Stage::halo);
+  return sharers_.emplace(group_equal(exec_, clone(exec_, points_), owned_));
+}
+
+void Halo::send(const Shipment& shipment) const {
+  if (shipment.empty()) return;
+  const auto stage = exec_.ledger().open(Stage::halo);
+  transport().send(shipment);
 }
 
 template <class T>
-std::optional<Exchange> Halo::start_update(Span<T> values) const {
-  if (comm_.size() == 1) return std::nullopt;
+void Halo::start_update(Span<const T> values) const {
+  if (neighbours() == 0) return;
   const auto stage = exec_.ledger().open(Stage::halo);
-  const Span<T> packed{reinterpret_cast<T*>(packed_.data()), shared_.size()};
-  for_each(exec_, {packed.size, 2 * packed.bytes()}, Pack<T>{shared(), values, packed});
-  return Exchange(exec_, comm_, shared_, packed.data, ghosts_, values.from(owned_).data, sizeof(T));
+  const Shipment outward = shipment(Toward::ghosts, sizeof(T));
+  for_each(exec_, {shared_.size(), 3 * outward.bytes_out()}, Pack<T>{shared(), values, outbox<T>(outward)});
+  transport().send(outward);
 }
 
-void Halo::finish_update(std::optional<Exchange>& exchange) const {
-  if (!exchange) return;
+template <class T>
+void Halo::update(Span<T> values) const {
+  if (neighbours() == 0) return;
+  start_update<T>(values);
   const auto stage = exec_.ledger().open(Stage::halo);
-  exchange->finish();
-  exchange.reset();
+  transport().receive_into(shipment(Toward::ghosts, sizeof(T)), values.from(owned_).data);
+}
+
+template <class T>
+void Halo::merge_shares(Span<T> values, Merge merge) const {
+  if (neighbours() == 0) return;
+  const auto stage = exec_.ledger().open(Stage::halo);
+  const Span<const T> arrived = transport().receive_as<T>(shipment(Toward::owners, sizeof(T)));
+  for_each(exec_, {sharers().size(), 4 * arrived.bytes()},
+           MergeInto<T>{sharers().view(), arrived, merge, values});
 }
 
 template <class T>
 void Halo::accumulate(Span<T> values, Merge merge) const {
-  if (comm_.size() == 1) return;
-  const Span<T> packed{reinterpret_cast<T*>(packed_.data()), shared_.size()};
-  send(Toward::owners, values.from(owned_).data, packed.data, sizeof(T));
-  const auto stage = exec_.ledger().open(Stage::halo);
-  for (std::size_t n = 0; n < shared_.ranks.size(); ++n) {
-    const Offset start = shared_.starts[n];
-    const Offset count = shared_.starts[n + 1] - start;
-    for_each(exec_, {count, 3 * count * Offset{sizeof(T)}},
-             MergeInto<T>{shared().from(start), packed.from(start), merge, values});
+  if (neighbours() == 0) return;
+  {
+    const auto stage = exec_.ledger().open(Stage::halo);
+    const Span<T> out = shares<T>();
+    copy_message(exec_, out.data, values.from(owned_).data, out.bytes());
   }
+  send_shares<T>();
+  merge_shares(values, merge);
 }
 
 void Halo::send(Toward toward, const void* out, void* in, Offset record_bytes) const {
   const auto stage = exec_.ledger().open(Stage::halo);
-  const bool outward = toward == Toward::ghosts;
-  Exchange(exec_, comm_, outward ? shared_ : ghosts_, out, outward ? ghosts_ : shared_, in, record_bytes)
-      .finish();
+  const Shipment records = shipment(toward, record_bytes);
+  exchange(exec_, comm_, records.sent, out, records.received, in, record_bytes);
 }
 
-GlobalRows Halo::send(Toward toward, const GlobalRows& rows) const {
-  const auto stage = exec_.ledger().open(Stage::halo);
-  const Route& from = toward == Toward::ghosts ? shared_ : ghosts_;
-  const Route& to = toward == Toward::ghosts ? ghosts_ : shared_;
-  Buffer<Offset> lengths(exec_, from.size());
-  for_each(exec_, {lengths.size(), 2 * lengths.bytes()}, RowLength{rows.ptr.view(), lengths.span()});
-  GlobalRows arrived{{exec_, to.size() + 1}};
-  send(toward, lengths.data(), arrived.ptr.data() + 1, sizeof(Offset));
-  const Offset entries = counts_to_offsets(exec_, arrived.ptr.span());
-  arrived.col = {exec_, entries};
-  arrived.values_per_entry = rows.values_per_entry;
-  arrived.val = {exec_, entries * rows.values_per_entry};
-
-  const Route out = by_entries(from, rows.ptr);
-  const Route in = by_entries(to, arrived.ptr);
-  Exchange(exec_, comm_, out, rows.col.data(), in, arrived.col.data(), sizeof(Global)).finish();
-  Exchange(exec_, comm_, out, rows.val.data(), in, arrived.val.data(), Offset{8} * rows.values_per_entry)
-      .finish();
-  return arrived;
-}
-
-#define CAIRN_HALO_OF(T)                                              \
-  template std::optional<Exchange> Halo::start_update(Span<T>) const; \
+#define CAIRN_HALO_OF(T)                                  \
+  template void Halo::update(Span<T>) const;              \
+  template void Halo::start_update(Span<const T>) const;  \
+  template void Halo::merge_shares(Span<T>, Merge) const; \
   template void Halo::accumulate(Span<T>, Merge) const;
 CAIRN_HALO_OF(std::uint8_t)
 CAIRN_HALO_OF(std::uint32_t)

@@ -1,11 +1,11 @@
-// The plan that keeps a rank's ghosts in step with their owners. Every exchange is collective, except
-// under Comm::Steady, where only neighbours take part.
+// The plan that keeps a rank's ghosts in step with their owners. Only neighbours take part in its exchanges.
 #pragma once
 
 #include <optional>
 
 #include "linalg/dist/columns.hpp"
-#include "linalg/dist/exchange.hpp"
+#include "linalg/dist/transport.hpp"
+#include "linalg/sparse/groups.hpp"
 
 namespace cairn {
 
@@ -23,40 +23,77 @@ enum class Merge { sum, largest };
 // Vectors hold owned values and then ghosts. Their elements are integers or reals of up to 8 bytes.
 class Halo {
  public:
+  // Collective.
   Halo(const Exec& exec, const Columns& columns);
 
   const Exec& exec() const { return exec_; }
+  Index owned() const { return owned_; }
   Index size() const { return owned_ + static_cast<Index>(ghosts_.size()); }
-  bool silent() const { return ghosts_.size() + shared_.size() == 0; }
+  int neighbours() const { return static_cast<int>(larger(ghosts_.ranks.size(), shared_.ranks.size())); }
+  // Whether the exchanges of vectors can go into a graph.
+  bool recordable() const;
   // The owned points that are ghosts elsewhere, once for each rank that has them.
   Span<const Index> shared() const { return points_.view(); }
+  // The positions in shared() by their points. The first call allocates.
+  const Groups& sharers() const;
 
-  // Copies owners' values to their ghosts, in one step or in two with other work between.
+  // Copies owners' values to their ghosts.
   template <class T>
-  void update(Span<T> values) const {
-    std::optional<Exchange> exchange = start_update(values);
-    finish_update(exchange);
+  void update(Span<T> values) const;
+  // The same in two steps, with other work between. The second returns the ghosts' values without storing
+  // them.
+  template <class T>
+  void start_update(Span<const T> values) const;
+  template <class T>
+  Span<const T> finish_update() const {
+    return receive<T>(shipment(Toward::ghosts, sizeof(T)));
   }
-  template <class T>
-  std::optional<Exchange> start_update(Span<T> values) const;
-  void finish_update(std::optional<Exchange>& exchange) const;
 
   // Merges ghosts' values into their owners', in the order of the ranks.
   template <class T>
   void accumulate(Span<T> values, Merge merge = Merge::sum) const;
+  // The same in steps: a kernel writes the ghosts' values, they are sent, and after other work they are
+  // merged.
+  template <class T>
+  Span<T> shares() const {
+    return outbox<T>(shipment(Toward::owners, sizeof(T)));
+  }
+  template <class T>
+  void send_shares() const {
+    send(shipment(Toward::owners, sizeof(T)));
+  }
+  template <class T>
+  void merge_shares(Span<T> values, Merge merge = Merge::sum) const;
 
   // Moves one record for each of shared() to the ghosts, or one for each ghost the other way.
   void send(Toward toward, const void* out, void* in, Offset record_bytes) const;
-  GlobalRows send(Toward toward, const GlobalRows& rows) const;
+  // The same for rows. Their columns travel in 32 bits if `largest_column`, alike on all ranks, allows.
+  GlobalRows send(Toward toward, const GlobalRows& rows, Global largest_column = INT64_MAX) const;
+
+  // The same for records that a kernel writes into the outbox. See Transport.
+  Shipment shipment(Toward toward, Offset record_bytes) const;
+  template <class T>
+  Span<T> outbox(const Shipment& shipment) const {
+    return shipment.empty() ? Span<T>() : transport().outbox_of<T>(shipment);
+  }
+  void send(const Shipment& shipment) const;
+  template <class T>
+  Span<const T> receive(const Shipment& shipment) const {
+    if (shipment.empty()) return {};
+    const auto stage = exec_.ledger().open(Stage::halo);
+    return transport().receive_as<T>(shipment);
+  }
 
  private:
+  Transport& transport() const { return comm_.transport(exec_); }
+
   const Exec& exec_;
   const Comm& comm_;
   Index owned_;
   Route ghosts_;
   Route shared_;
   Buffer<Index> points_;
-  mutable Buffer<double> packed_;
+  mutable std::optional<Groups> sharers_;
 };
 
 }  // namespace cairn

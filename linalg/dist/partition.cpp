@@ -37,6 +37,16 @@ Partition Partition::onto(int ranks) const {
   return fewer;
 }
 
+Partition Partition::among_owners() const {
+  std::vector<int> owning;
+  for (const int rank : below(comm_->size())) {
+    if ((*starts_)[rank] < (*starts_)[rank + 1]) owning.push_back(rank);
+  }
+  Partition same = *this;
+  same.comm_ = &comm_->among(owning);
+  return same;
+}
+
 Partition Partition::scaled(int times, int over) const {
   std::vector<Global> starts = *starts_;
   for (Global& start : starts) start = start * times / over;

@@ -5,72 +5,103 @@
 namespace cairn {
 namespace {
 
-ColumnList own_columns(Slots& P) {
+ColumnList columns_in(Span<Slot> slots) {
   static_assert(sizeof(Slot) == 2 * sizeof(Index) && offsetof(Slot, column) == 0);
-  return {{reinterpret_cast<Index*>(P.slots.data()), 2 * P.view().start(P.rows)}, 2};
+  return {{reinterpret_cast<Index*>(slots.data), 2 * slots.size}, 2};
 }
 
+// A slot on its way to another rank, with a global column.
+template <class Id, class Weight>
+struct alignas(8) SentSlot {
+  Id column;
+  Weight weight;
+};
+
+template <class Sent>
 struct ExportSlot {
   SlotsView P;
   ColumnView columns;
   Span<const Index> rows;
-  Span<Global> col;
-  Span<double> val;
+  int width;
+  Span<Sent> sent;
 
   CAIRN_HD void operator()(Offset n) const {
-    const Offset k = P.start(rows[n >> P.width_bits]) + (n & (P.width() - 1));
+    const Offset k = P.start(rows[n / width]) + n % width;
     const Index column = P.slots[k].column;
-    col[n] = column == no_column ? no_column : columns.global(column);
-    val[n] = column == no_column ? 0 : P.weight(k);
+    Sent slot{no_column, 0};
+    if (column != no_column) {
+      slot.column = static_cast<decltype(slot.column)>(columns.global(column));
+      slot.weight = static_cast<decltype(slot.weight)>(P.weight(k));
+    }
+    sent[n] = slot;
   }
 };
 
+template <class Sent>
 struct ImportSlot {
-  Span<const Global> col;
-  Span<const double> val;
+  Span<const Sent> sent;
+  int width;
   ColumnView columns;
-  Offset start;
+  Index first_row;
   SlotsWriter P;
 
   CAIRN_HD void operator()(Offset n) const {
-    P.set(start + n, col[n] == no_column ? no_column : columns.local(col[n]), val[n]);
+    const Sent slot = sent[n];
+    P.set(P.start(first_row + static_cast<Index>(n / width)) + n % width,
+          slot.column == no_column ? no_column : columns.local(slot.column), slot.weight);
   }
 };
 
+template <class Sent>
+struct ColumnOf {
+  Span<const Sent> sent;
+  Span<Global> columns;
+
+  CAIRN_HD void operator()(Offset n) const { columns[n] = sent[n].column; }
+};
+
+template <class Sent>
+void fetch_as(const Halo& halo, Prolongator& P, int width) {
+  const Exec& exec = halo.exec();
+  const Shipment rows = halo.shipment(Toward::ghosts, width * Offset{sizeof(Sent)});
+  const Span<Sent> out = halo.outbox<Sent>(rows);
+  for_each(exec, {out.size, 2 * out.bytes()},
+           ExportSlot<Sent>{P.slots.view(), P.columns.view(), halo.shared(), width, out});
+  halo.send(rows);
+  const Span<const Sent> in = halo.receive<Sent>(rows);
+
+  if constexpr (sizeof(Sent::column) == sizeof(Global)) {
+    if (!P.columns.numbers_all) {
+      Buffer<Global> named(exec, in.size);
+      for_each(exec, {in.size, 2 * in.bytes()}, ColumnOf<Sent>{in, named.span()});
+      Columns columns = covering(exec, P.columns.partition, named.view(), P.columns.ghosts.view());
+      renumber(exec, columns_in(P.slots.slots.span()), P.columns, columns);
+      P.columns = std::move(columns);
+    }
+  }
+  for_each(exec, {in.size, 2 * in.bytes()},
+           ImportSlot<Sent>{in, width, P.columns.view(), P.slots.rows, P.slots.writer()});
+}
+
 }  // namespace
 
-void renumber(const Exec& exec, Prolongator& P, Columns columns) {
-  renumber(exec, own_columns(P.slots), P.columns, columns);
-  P.columns = std::move(columns);
+void fetch_ghost_rows(const Halo& halo, Prolongator& P, int width) {
+  if (halo.neighbours() == 0) return;
+  if (P.columns.numbers_all && !P.slots.fp64) return fetch_as<SentSlot<Index, float>>(halo, P, width);
+  fetch_as<SentSlot<Global, double>>(halo, P, width);
 }
 
-void fetch_ghost_rows(const Halo& halo, Prolongator& P) {
-  if (P.columns.partition.comm().size() == 1) return;
-  const Exec& exec = halo.exec();
-  const Offset start = P.slots.view().start(P.slots.rows);
-  Buffer<Global> col_out(exec, halo.shared().size * P.slots.width());
-  Buffer<double> val_out(exec, col_out.size());
-  Buffer<Global> col(exec, P.slots.slots.size() - start);
-  Buffer<double> val(exec, col.size());
-  for_each(exec, {col_out.size(), 3 * col_out.bytes()},
-           ExportSlot{P.slots.view(), P.columns.view(), halo.shared(), col_out.span(), val_out.span()});
-  halo.send(Toward::ghosts, col_out.data(), col.data(), P.slots.width() * Offset{sizeof(Global)});
-  halo.send(Toward::ghosts, val_out.data(), val.data(), P.slots.width() * Offset{sizeof(double)});
-
-  Columns columns = covering(exec, P.columns.partition, col.view(), P.columns.ghosts.view());
-  if (columns.size() != P.columns.size()) renumber(exec, P, std::move(columns));
-  for_each(exec, {col.size(), 3 * col.bytes()},
-           ImportSlot{col.view(), val.view(), P.columns.view(), start, P.slots.writer()});
-}
-
-SlotTransfer with_transpose(const Exec& exec, Prolongator P, const Partition& coarse) {
+SlotTransfer with_transpose(const DistMatrix& A, Prolongator P, const Partition& coarse) {
+  const Exec& exec = A.exec();
   const auto stage = exec.ledger().open(Stage::transpose);
-  const Index least = coarse == P.columns.partition ? P.columns.owned() : 0;
-  renumber(exec, P,
-           covering(exec, coarse, used_columns(exec, P.columns, own_columns(P.slots), least).view()));
+  fetch_ghost_rows(A.halo(), P, P.slots.width());
+  const ColumnList list = columns_in(P.slots.slots.span());
+  Columns used = covering(exec, coarse, list, P.columns);
+  renumber(exec, list, P.columns, used);
+  P.columns = std::move(used);
   Transpose R = transpose(exec, P.slots, P.columns.size());
   auto halo = std::make_shared<Halo>(exec, P.columns);
-  return {std::move(P), std::move(R), std::move(halo)};
+  return {std::move(P), std::move(R), std::move(halo), A.share_columns()};
 }
 
 }  // namespace cairn

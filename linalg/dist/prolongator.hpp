@@ -1,7 +1,7 @@
 // An interpolation matrix whose rows are spread like a DistMatrix's.
 #pragma once
 
-#include "linalg/dist/halo.hpp"
+#include "linalg/dist/dist_matrix.hpp"
 #include "linalg/sparse/recipe.hpp"
 
 namespace cairn {
@@ -12,22 +12,21 @@ struct Prolongator {
   Columns columns;
 };
 
-// Fills the rows of the ghosts of `halo`. Their columns may belong to ranks that are not neighbours;
-// P's numbering grows to hold them.
-void fetch_ghost_rows(const Halo& halo, Prolongator& P);
-
-// Renumbers P's own rows, which leaves its ghost rows meaningless.
-void renumber(const Exec& exec, Prolongator& P, Columns columns);
+// Fills the first `width` slots of the rows of the ghosts of `halo`. Their columns may belong to ranks that
+// are not neighbours; P's numbering grows to hold them.
+void fetch_ghost_rows(const Halo& halo, Prolongator& P, int width);
 
 // P and its transpose between a level and the next.
 struct SlotTransfer {
-  Prolongator P;  // Numbered with only the columns that its own rows use.
-  Transpose R;    // Rows for ghost columns hold this rank's share of other ranks' rows.
+  Prolongator P;  // With its ghost rows, and numbered with only the columns that it uses.
+  Transpose R;    // Of P's own rows. Rows for ghost columns hold this rank's share of other ranks' rows.
   std::shared_ptr<const Halo> halo;
-  std::optional<Recipe> recipe;  // Of this rank's R A P, for the pattern that A last had.
+  std::shared_ptr<const Columns> fine;  // The points that P's rows stand for.
+  std::optional<Recipe> recipe;         // Of this rank's R A P, for the pattern that A last had.
 };
 
-// The coarse points go to their owners under `coarse`, which is how a level moves onto fewer ranks.
-SlotTransfer with_transpose(const Exec& exec, Prolongator P, const Partition& coarse);
+// P's own rows are those of A. The coarse points go to their owners under `coarse`, which is how a level
+// moves onto fewer ranks.
+SlotTransfer with_transpose(const DistMatrix& A, Prolongator P, const Partition& coarse);
 
 }  // namespace cairn

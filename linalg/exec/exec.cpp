@@ -37,16 +37,13 @@ void Exec::count(Offset bytes) const noexcept {
   use.peak = std::max(use.peak, use.now);
 }
 
-void Exec::queue_upload(void* to, const void* from, Offset bytes) const {
-  if (bytes == 0) return;
-  if (!on_host()) ledger_.current().bytes_to_device += bytes;
-  move_bytes(to, from, bytes);
+std::shared_ptr<std::byte> Exec::message_memory(Offset bytes, Side /*side*/) const {
+  return {static_cast<std::byte*>(operator new(bytes)), [](std::byte* data) { operator delete(data); }};
 }
 
-void Exec::queue_download(void* to, const void* from, Offset bytes) const {
-  if (bytes == 0) return;
-  if (!on_host()) ledger_.current().bytes_to_host += bytes;
-  move_bytes(to, from, bytes);
+void Exec::wait_for_mark() const {
+  if (!on_host()) ++ledger_.current().waits;
+  reach_mark();
 }
 
 void Exec::upload(void* to, const void* from, Offset bytes) const {
@@ -69,6 +66,7 @@ void Exec::send_pieces(void* to, Offset bytes, const PieceWriter& write) const {
     const Offset size = std::min<Offset>(piece.size(), bytes - first);
     write(piece.data(), first, size);
     move_bytes(static_cast<std::byte*>(to) + first, piece.data(), size);
+    finish();
   }
 }
 

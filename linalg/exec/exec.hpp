@@ -13,6 +13,9 @@ namespace cairn {
 // `checking` is a device emulated on the host, for tests: see checking.hpp.
 enum class Backend { host, checking, cuda };
 
+// Where message memory is. On the host's side it is pinned, and a kernel reaches it over the bus.
+enum class Side { host, device };
+
 // A memory space with an ordered queue of work. Everything it does is booked to one ledger.
 class Exec {
  public:
@@ -48,27 +51,32 @@ class Exec {
   // Waits without booking it, for timers.
   virtual void finish() const {}
 
-  // Memory that MPI may be handed, kept until the next call for the same `slot` (0 or 1): on the host
-  // and pinned, or, with `on_device`, in this space and outside its pool. The host needs none.
-  virtual std::byte* message_space(int /*slot*/, Offset /*bytes*/, bool /*on_device*/) const {
-    return nullptr;
-  }
+  // Memory that kernels can use and MPI may be handed. It is outside the pool and the ledger's count, and is
+  // slow to get. Throws Error (out_of_memory).
+  virtual std::shared_ptr<std::byte> message_memory(Offset bytes, Side side) const;
   // Marks the work queued so far, and waits for just that work.
   virtual void mark() const {}
-  virtual void wait_for_mark() const {}
-  // Copies between this space and message_space without waiting.
-  void queue_upload(void* to, const void* from, Offset bytes) const;
-  void queue_download(void* to, const void* from, Offset bytes) const;
+  void wait_for_mark() const;
 
   // `launches` may neither allocate nor wait, and must stay callable while the result lives.
   virtual Replay record(std::function<void()> launches) const { return launches; }
+  bool recording() const { return recording_; }
+  // The cudaStream_t that it works in; null for other back ends.
+  virtual void* stream_handle() const { return nullptr; }
   // Prepares idle pool memory for a setup. `kept` says that no trim will follow it.
   virtual void arrange_idle(bool /*kept*/) const {}
   // Returns idle pool memory to the system.
   virtual void trim() const {}
   virtual Offset free_bytes() const = 0;
 
+  // If set, called now and then while the host waits for the device. It may not throw.
+  mutable std::function<void()> while_waiting;
+
+ protected:
+  mutable bool recording_ = false;
+
  private:
+  virtual void reach_mark() const {}
   virtual void* try_allocate(Offset bytes) const = 0;
   virtual void give_back(void* data, Offset bytes) const noexcept = 0;
   virtual void move_bytes(void* to, const void* from, Offset bytes) const = 0;

@@ -6,7 +6,8 @@
 //
 // A GPU gives each team of a reducing kernel many rows. One that sums Totals and has a member type
 // `Streams` gets a team for each row instead, which costs more merges but keeps more loads in flight.
-// A static `most_registers` limits the registers of a kernel without scratch.
+// A static `most_registers` limits the registers of a kernel without scratch. A kernel that waits for
+// another process has a member type `Polls`, and the kernels after it do not start early.
 #pragma once
 
 #include <functional>
@@ -21,8 +22,9 @@ struct Work {
   Offset count;
   Offset bytes;
   int lanes = 1;  // A team's size on a GPU: a power of two, above 32 only with scratch memory.
-  // A reducing launch on a GPU calls this before it waits for its total.
-  const std::function<void()>* meanwhile = nullptr;
+  // Where a reducing launch leaves its total, in memory that kernels can use. It then does not wait for it.
+  // Such a Sum must be all zero bytes at first.
+  void* landing = nullptr;
 };
 
 // The power of two at or above `count`, within limits that are powers of two.

@@ -27,19 +27,22 @@ struct WithoutTeam {
 // kernel(team, i) for each row i. With `Lone`, teams have one lane everywhere.
 template <bool Lone = false, class Kernel>
 SumOf<Kernel> for_each_row(const Exec& exec, const Work& work, const Kernel& kernel) {
-  if (work.count == 0) return {};
+  if (work.count == 0) {
+    if (work.landing != nullptr) exec.set_bytes(work.landing, 0, sizeof(SumOf<Kernel>));
+    return {};
+  }
   exec.ledger().book_kernel(work.bytes);
 #ifdef __CUDACC__
   if (exec.backend() == Backend::cuda) return cuda_launch::launch_rows<Lone>(as_cuda(exec), work, kernel);
 #endif
-  if (exec.on_host()) return host_launch::launch_rows(work, kernel);
-  return checking::launch_rows<Lone>(work.count, kernel);
+  if (!exec.on_host()) return checking::launch_rows<Lone>(exec, work, kernel);
+  return host_launch::hand_over(work, host_launch::launch_rows(work, kernel));
 }
 
 // kernel(i) for each i.
 template <class Kernel>
 SumOf<Kernel> for_each(const Exec& exec, const Work& work, const Kernel& kernel) {
-  return for_each_row<true>(exec, {work.count, work.bytes}, WithoutTeam<Kernel>{kernel});
+  return for_each_row<true>(exec, {work.count, work.bytes, 1, work.landing}, WithoutTeam<Kernel>{kernel});
 }
 
 // kernel(team, i, scratch) for each row i. The scratch memory is the team's own, aligned to 8 bytes.
@@ -56,7 +59,7 @@ void for_each_row(const Exec& exec, const Work& work, Offset scratch_bytes, cons
   }
 #endif
   if (exec.on_host()) return host_launch::launch_with_scratch(exec, work, scratch_bytes, kernel);
-  checking::launch_with_scratch(work.count, scratch_bytes, kernel);
+  checking::launch_with_scratch(exec, work.count, scratch_bytes, kernel);
 }
 
 }  // namespace cairn

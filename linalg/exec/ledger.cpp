@@ -13,6 +13,9 @@ constexpr std::array stage_names{"other",      "input",      "strength",    "coa
                                  "relaxation", "matvec",     "restriction", "prolongation", "vectors",
                                  "halo",       "reductions", "copies"};
 static_assert(stage_names.size() == static_cast<std::size_t>(Stage::copies) + 1);
+constexpr std::array counts{&LedgerRow::calls,           &LedgerRow::launches,      &LedgerRow::kernel_bytes,
+                            &LedgerRow::bytes_to_device, &LedgerRow::bytes_to_host, &LedgerRow::messages,
+                            &LedgerRow::message_bytes,   &LedgerRow::reductions};
 
 }  // namespace
 
@@ -62,18 +65,29 @@ void Ledger::reset() {
 }
 
 void Ledger::book_kernel(Offset bytes) {
-  if (recording_ != nullptr) {
-    recording_->emplace_back(current_, bytes);
-    return;
-  }
   ++current_->launches;
   current_->kernel_bytes += bytes;
 }
 
-void Ledger::book_replay(const Launches& launches) {
-  for (const auto& [row, bytes] : launches) {
-    ++row->launches;
-    row->kernel_bytes += bytes;
+Ledger::Bookings Ledger::without_booking(const std::function<void()>& work) {
+  const std::map<Key, LedgerRow> before = rows_;
+  work();
+  Bookings bookings;
+  for (auto& [key, row] : rows_) {
+    const auto earlier = before.find(key);
+    LedgerRow added;
+    for (const auto count : counts) {
+      added.*count = row.*count - (earlier == before.end() ? 0 : earlier->second.*count);
+      row.*count -= added.*count;
+    }
+    if (added.calls + added.launches > 0) bookings.emplace_back(&row, added);
+  }
+  return bookings;
+}
+
+void Ledger::book(const Bookings& bookings) {
+  for (const auto& [row, added] : bookings) {
+    for (const auto count : counts) row->*count += added.*count;
   }
 }
 

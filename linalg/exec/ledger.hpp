@@ -55,6 +55,7 @@ class Ledger {
   class [[nodiscard]] Scope {
    public:
     Scope(Ledger& ledger, Key key);
+    Scope(Ledger& ledger, Stage stage) : Scope(ledger, Key{ledger.key_.phase, ledger.key_.level, stage}) {}
     Scope(const Scope&) = delete;
     Scope& operator=(const Scope&) = delete;
     ~Scope();
@@ -64,16 +65,16 @@ class Ledger {
     Key outer_;
   };
 
-  // The kernels of a recorded graph, to be booked again at each replay.
-  using Launches = std::vector<std::pair<LedgerRow*, Offset>>;
+  // What a recorded graph does, to be booked at each replay.
+  using Bookings = std::vector<std::pair<LedgerRow*, LedgerRow>>;
 
   Ledger() { switch_to({}); }
   Ledger(const Ledger&) = delete;
   Ledger& operator=(const Ledger&) = delete;
 
-  Scope open(Phase phase) { return {*this, {phase, 0, Stage::other}}; }
-  Scope open(Stage stage) { return {*this, {key_.phase, key_.level, stage}}; }
-  Scope open_level(int level) { return {*this, {key_.phase, level, Stage::other}}; }
+  Scope open(Phase phase) { return {*this, Key{phase, 0, Stage::other}}; }
+  Scope open(Stage stage) { return {*this, stage}; }
+  Scope open_level(int level) { return {*this, Key{key_.phase, level, Stage::other}}; }
 
   LedgerRow& current() { return *current_; }
   std::vector<LedgerRow> rows() const;
@@ -81,9 +82,9 @@ class Ledger {
   void reset();
 
   void book_kernel(Offset bytes);
-  // Until called again with null, kernels go into `launches` and are not booked.
-  void record_into(Launches* launches) { recording_ = launches; }
-  void book_replay(const Launches& launches);
+  // Runs `work`, and returns what it would have booked.
+  Bookings without_booking(const std::function<void()>& work);
+  static void book(const Bookings& bookings);
 
   // With a function that waits for the device, each change of scope waits and reads the clock.
   void time_with(std::function<void()> wait) { wait_ = std::move(wait); }
@@ -100,7 +101,6 @@ class Ledger {
   std::map<Key, LedgerRow> rows_;
   Key key_;
   LedgerRow* current_ = nullptr;
-  Launches* recording_ = nullptr;
   std::function<void()> wait_;
   int depth_ = 0;
   std::chrono::steady_clock::time_point since_;

@@ -18,6 +18,7 @@ auto dispatch(const Exec& exec, Offset bytes, [[maybe_unused]] const OnGpu& on_g
 #if CAIRN_CUDA
   if (exec.backend() == Backend::cuda) return on_gpu();
 #endif
+  exec.finish();
   std::optional<checking::Access> access;
   if (!exec.on_host()) access.emplace();
   return on_host();
@@ -63,13 +64,17 @@ Buffer<std::uint32_t> sort_anywhere(const Exec& exec, Buffer<Key>& keys, Key lar
 
 }  // namespace
 
-Offset counts_to_offsets(const Exec& exec, Span<Offset> offsets) {
+void add_up_counts(const Exec& exec, Span<Offset> offsets) {
   set_zero(exec, offsets.first(1));
-  if (offsets.size == 1) return 0;
+  if (offsets.size == 1) return;
   dispatch(
       exec, 2 * offsets.bytes(), [&] { with_cub::running_sum(exec, offsets); },
       [&] { std::partial_sum(offsets.data, offsets.data + offsets.size, offsets.data); });
-  return download_one(exec, offsets, offsets.size - 1);
+}
+
+Offset counts_to_offsets(const Exec& exec, Span<Offset> offsets) {
+  add_up_counts(exec, offsets);
+  return offsets.size == 1 ? 0 : download_one(exec, offsets, offsets.size - 1);
 }
 
 Buffer<Index> positions_of(const Exec& exec, Span<const std::uint8_t> flags) {
@@ -88,19 +93,15 @@ Buffer<Index> positions_of(const Exec& exec, Span<const std::uint8_t> flags) {
   return front_of(exec, positions, count);
 }
 
-Buffer<Global> sorted_distinct(const Exec& exec, Buffer<Global> values) {
+Buffer<Global> sorted_distinct(const Exec& exec, Span<Global> values, Global largest) {
   if (values.empty()) return {exec, 0};
-  Buffer<Global> distinct(exec, values.size());
+  Buffer<Global> distinct(exec, values.size);
   const Offset count = dispatch(
       exec, 4 * values.bytes(),
-      [&] {
-        with_cub::sort_keys(exec, values, Global{INT64_MAX});
-        return with_cub::select_distinct(exec, values.view(), distinct.span());
-      },
+      [&] { return with_cub::sort_distinct(exec, values, largest, distinct.span()); },
       [&]() -> Offset {
-        std::sort(values.data(), values.data() + values.size());
-        return std::unique_copy(values.data(), values.data() + values.size(), distinct.data()) -
-               distinct.data();
+        std::sort(values.data, values.data + values.size);
+        return std::unique_copy(values.data, values.data + values.size, distinct.data()) - distinct.data();
       });
   return front_of(exec, distinct, count);
 }

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "linalg/sparse/block_operator.hpp"
+#include "linalg/sparse/border.hpp"
 #include "linalg/sparse/cusparse.hpp"
 #include "linalg/sparse/slicing.hpp"
 
@@ -14,14 +15,11 @@ namespace cairn {
 enum class Format { automatic, csr, sliced, cusparse };
 
 struct OperatorOptions {
-  Format format = Format::automatic;  // Sliced matrices take fp32 vectors only.
-  double scale = 1;                   // A power of two that multiplies the matrix.
+  Format format = Format::automatic;
+  double scale = 1;  // A power of two that multiplies the matrix.
   bool with_tails = false;
   bool avoid_padding = false;  // Saves a device's memory, and costs a little time.
 };
-
-// Rows are split in blocks of this many into those that need no ghost values and the rest.
-inline constexpr int block_rows = 32;
 
 struct Operator {
   const Exec* exec = nullptr;
@@ -31,12 +29,12 @@ struct Operator {
   std::shared_ptr<const Csr> csr;               // Without the scale. Null if the matrix is sliced.
   std::shared_ptr<const BlockOperator> blocks;  // Null unless it is stored by blocks. Has the scale.
   ExternalSpmv external;                        // Empty unless a library multiplies.
-  bool split = false;
-  Buffer<Index> inner_blocks;
-  Buffer<Index> border_blocks;
+  std::optional<Border> border;  // Empty if there are no ghosts, or if the format reads them in x.
 
   // Whether its products can go into a graph.
   bool recordable() const { return !external; }
+  // Whether some of its rows can be multiplied without the others.
+  bool divisible() const { return !external && !blocks; }
 };
 
 // Columns from `owned_columns` on are ghosts.

@@ -26,6 +26,10 @@ struct OffDiagonalRows {
     CAIRN_HD RowEntry stored(Index e) const { return {A.col[entries.first + e], A.val[entries.first + e]}; }
     CAIRN_HD RowEntry off_diagonal(const RowEntry& entry) const { return entry.column == i ? last : entry; }
     CAIRN_HD RowEntry operator[](Index e) const { return off_diagonal(stored(e)); }
+    CAIRN_HD Index column(Index e) const {
+      const Index j = A.col[entries.first + e];
+      return j == i ? last.column : j;
+    }
   };
   CAIRN_HD Row row(Index i) const {
     const Range<Offset> entries = A.row(i);
@@ -44,6 +48,7 @@ struct SlotRows {
 
     CAIRN_HD Index length() const { return used; }
     CAIRN_HD RowEntry operator[](Index e) const { return {P.slots[start + e].column, P.weight(start + e)}; }
+    CAIRN_HD Index column(Index e) const { return P.slots[start + e].column; }
   };
   CAIRN_HD Row row(Index i) const {
     Index used = 0;

@@ -5,11 +5,11 @@
 
 namespace cairn {
 
-template <bool WithTails, bool Ragged>
+template <class T, bool WithTails, bool Ragged>
 class SliceReader {
  public:
   // The fewest with which a product does not spill.
-  static constexpr int registers = WithTails && Ragged ? 40 : 32;
+  static constexpr int registers = sizeof(T) == 8 || (WithTails && Ragged) ? 40 : 32;
 
   // Asks for all of the slice at once, a 128-byte line a lane.
   CAIRN_HD SliceReader(const SlicedView& A, const Slice& slice, int lane)
@@ -21,8 +21,8 @@ class SliceReader {
   }
 
   // The sum of a_ij (x_j - own), without the slice's scale.
-  CAIRN_HD float product(Span<const float> x, float own) const {
-    float total = 0;
+  CAIRN_HD T product(Span<const T> x, T own) const {
+    T total = 0;
     if (slice_.wide()) {
       CAIRN_NO_UNROLL
       for (int step = 0; step < slice_.length(); ++step) {
@@ -61,12 +61,11 @@ class SliceReader {
     }
   }
 
-  CAIRN_HD static float term(const WordDecoder& decoder, std::uint32_t word, int tail, Span<const float> x,
-                             float own) {
+  CAIRN_HD static T term(const WordDecoder& decoder, std::uint32_t word, int tail, Span<const T> x, T own) {
     return with_tail(decoder.value(word), tail) * (x[static_cast<std::uint32_t>(decoder.column(word))] - own);
   }
 
-  CAIRN_HD float last_word(const WordDecoder& decoder, Span<const float> x, float own) const {
+  CAIRN_HD T last_word(const WordDecoder& decoder, Span<const T> x, T own) const {
     const RaggedStep directory(A_.words[slice_.first()], lane_);
     if (!directory.taken()) return 0;
     const WordPair words = A_.words[directory.shared_place()];
@@ -77,11 +76,11 @@ class SliceReader {
 
   // Loads the words of N steps before any x, so that they are all in flight together.
   template <int N>
-  CAIRN_HD float narrow_steps(const WordDecoder& decoder, int step, Span<const float> x, float own) const {
+  CAIRN_HD T narrow_steps(const WordDecoder& decoder, int step, Span<const T> x, T own) const {
     Pair pairs[N];
     CAIRN_UNROLL
     for (int u = 0; u < N; ++u) pairs[u] = load(step + u);
-    float total = 0;
+    T total = 0;
     CAIRN_UNROLL
     for (const auto& [words, tails] : pairs) {
       total += term(decoder, words.first, tails.first, x, own);

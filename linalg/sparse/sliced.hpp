@@ -113,5 +113,6 @@ struct Sliced {
 
 // The products of one slice's 32 rows with x, vectorised for the host. Needs one lane a row.
 void multiply_slice(const SlicedView& A, Index slice, bool with_tails, const float* x, float* products);
+void multiply_slice(const SlicedView& A, Index slice, bool with_tails, const double* x, double* products);
 
 }  // namespace cairn

@@ -11,20 +11,22 @@ static_assert(std::endian::native == std::endian::little);
 // Eight lanes, in whatever vector registers the instruction set has.
 constexpr int group = 8;
 using Floats [[gnu::vector_size(4 * group)]] = float;
+using Doubles [[gnu::vector_size(8 * group)]] = double;
 using Words [[gnu::vector_size(4 * group)]] = std::int32_t;
 using Longs [[gnu::vector_size(4 * group)]] = std::int64_t;
 
 // Gathering x is most of a product's work, so it is done only where the lanes' columns do not run on.
-template <bool WithTails>
+template <bool WithTails, class T>
 [[gnu::always_inline]] inline void add_narrow_steps(const SlicedView& A, const Slice& slice, int lane,
-                                                    const float* x, const float* own, float* sums) {
+                                                    const T* x, const T* own, T* sums) {
+  using Values = std::conditional_t<std::is_same_v<T, float>, Floats, Doubles>;
   const WordDecoder decoder(slice);
   const auto load = [](auto& vector, const void* from) { std::memcpy(&vector, from, sizeof(vector)); };
   constexpr Words lanes{0, 1, 2, 3, 4, 5, 6, 7};
   x += slice.base;
-  Floats own_values;
+  Values own_values;
   load(own_values, own + lane);
-  Floats total{};
+  Values total{};
   for (int step = 0; step < slice.length(); ++step) {
     const Offset place = slice.place(step, lane);
     const Offset ahead = std::min(place + 1024, A.words.size - 1);
@@ -49,7 +51,7 @@ template <bool WithTails>
     const Words columns[2] = {words[0] & decoder.column_mask, words[1] & decoder.column_mask};
     const auto breaks = reinterpret_cast<Longs>(((columns[0] - lanes) ^ columns[0][0]) |
                                                 ((columns[1] - lanes) ^ columns[1][0]));
-    Floats values[2] = {};
+    Values values[2] = {};
     if ((breaks[0] | breaks[1] | breaks[2] | breaks[3]) == 0) {
       load(values[0], x + columns[0][0]);
       load(values[1], x + columns[1][0]);
@@ -59,27 +61,27 @@ template <bool WithTails>
         return x[(half == 0 ? pair.first : pair.second) & decoder.column_mask];
       };
       for (const int half : {0, 1}) {
-        values[half] = Floats{at(0, half), at(1, half), at(2, half), at(3, half),
+        values[half] = Values{at(0, half), at(1, half), at(2, half), at(3, half),
                               at(4, half), at(5, half), at(6, half), at(7, half)};
       }
     }
 
-    Floats sum{};
+    Values sum{};
     for (const int half : {0, 1}) {
       const Floats rounded =
           reinterpret_cast<Floats>((words[half] >> decoder.shift) & decoder.value_mask) * WordDecoder::factor;
       const Words tail = half == 0 ? tails << 16 >> 16 : tails >> 16;
-      sum += reinterpret_cast<Floats>(reinterpret_cast<Words>(rounded) + tail) * (values[half] - own_values);
+      const auto entries = reinterpret_cast<Floats>(reinterpret_cast<Words>(rounded) + tail);
+      sum += __builtin_convertvector(entries, Values) * (values[half] - own_values);
     }
     total += sum;
   }
   std::memcpy(sums + lane, &total, sizeof(total));
 }
 
-template <bool WithTails>
-[[gnu::always_inline]] inline void add_steps(const SlicedView& A, const Slice& slice,
-                                             const float* __restrict x, const float* __restrict own,
-                                             float* __restrict sums) {
+template <bool WithTails, class T>
+[[gnu::always_inline]] inline void add_steps(const SlicedView& A, const Slice& slice, const T* __restrict x,
+                                             const T* __restrict own, T* __restrict sums) {
   if (!slice.wide()) {
     for (int lane = 0; lane < slice_lanes; lane += group)
       add_narrow_steps<WithTails>(A, slice, lane, x, own, sums);
@@ -96,18 +98,14 @@ template <bool WithTails>
   }
 }
 
-}  // namespace
-
-// One binary serves login and compute nodes, so the instruction set is chosen at load time.
-#ifdef __x86_64__
-__attribute__((target_clones("avx512f", "avx2", "default")))
-#endif
-void multiply_slice(const SlicedView& A, Index slice, bool with_tails, const float* x, float* products) {
+template <class T>
+[[gnu::always_inline]] inline void multiply_rows(const SlicedView& A, Index slice, bool with_tails,
+                                                 const T* x, T* products) {
   const Index first = slice * slice_lanes;
   const int rows = std::min(slice_lanes, A.rows - first);
   const bool square = !A.row_sums.empty();
-  alignas(64) float own[slice_lanes] = {};
-  alignas(64) float sums[slice_lanes] = {};
+  alignas(64) T own[slice_lanes] = {};
+  alignas(64) T sums[slice_lanes] = {};
   if (square) std::copy_n(x + first, rows, own);
 
   const Slice header = A.slices[slice];
@@ -119,6 +117,25 @@ void multiply_slice(const SlicedView& A, Index slice, bool with_tails, const flo
   for (int r = 0; r < rows; ++r) products[r] = header.scale * sums[r];
   if (!square) return;
   for (int r = 0; r < rows; ++r) products[r] += A.row_sums[first + r] * own[r];
+}
+
+}  // namespace
+
+// One binary serves login and compute nodes, so the instruction set is chosen at load time.
+#ifdef __x86_64__
+#define CAIRN_FOR_EACH_INSTRUCTION_SET __attribute__((target_clones("avx512f", "avx2", "default")))
+#else
+#define CAIRN_FOR_EACH_INSTRUCTION_SET
+#endif
+
+CAIRN_FOR_EACH_INSTRUCTION_SET
+void multiply_slice(const SlicedView& A, Index slice, bool with_tails, const float* x, float* products) {
+  multiply_rows(A, slice, with_tails, x, products);
+}
+
+CAIRN_FOR_EACH_INSTRUCTION_SET
+void multiply_slice(const SlicedView& A, Index slice, bool with_tails, const double* x, double* products) {
+  multiply_rows(A, slice, with_tails, x, products);
 }
 
 }  // namespace cairn

@@ -32,6 +32,7 @@ struct SliceRows {
   int lane_bits;
   double scale;
   int readers;  // Lanes that read one row together while it is packed.
+  Index first_ghost;
 
   CAIRN_HD int row_lanes() const { return 1 << lane_bits; }
   CAIRN_HD int rows_per_slice() const { return slice_lanes >> lane_bits; }
@@ -81,6 +82,7 @@ struct PlanSlice {
         for (int u = 0; u < loads_in_flight; ++u) entries[u] = row[smaller(e + u * group, row.length() - 1)];
         CAIRN_UNROLL
         for (const RowEntry& entry : entries) {
+          if (entry.column >= in.first_ghost) continue;
           first_column = smaller(first_column, entry.column);
           last_column = larger(last_column, entry.column);
           const double size = fabs(entry.value * in.scale);
@@ -108,7 +110,8 @@ struct PlanSlice {
     ragged_sizes[s] =
         ceil_div(length + 1 + (narrow ? ceil_div(entries_here, 2) : entries_here), Slice::alignment);
     slices[s] = {0, static_cast<std::uint32_t>(length) * 8 + (narrow ? exponent_bits : 0),
-                 longest > 0 ? first_column : 0, narrow ? bits_as<float>(scale_exponent << 23) : 1.0F};
+                 first_column < INT32_MAX ? first_column : 0,
+                 narrow ? bits_as<float>(scale_exponent << 23) : 1.0F};
   }
 };
 
@@ -206,14 +209,19 @@ struct FillSlice {
     const auto row = in.source.row(i < in.rows ? static_cast<Index>(i) : 0);
     const Index length = i < in.rows ? row.length() : 0;
     Whole whole;
-    const auto entry = [&](Index e) {
+    const RowEntry padding{slice.base, 0};
+    const auto any_entry = [&](Index e) {
       if constexpr (Source::square) {
         const RowEntry stored = e < length ? row.stored(e) : RowEntry{no_column, 0};
         whole.add(stored.column == row.i, stored.value * in.scale);
-        return e < length ? row.off_diagonal(stored) : RowEntry{slice.base, 0};
+        return e < length ? row.off_diagonal(stored) : padding;
       } else {
-        return e < length ? row[e] : RowEntry{slice.base, 0};
+        return e < length ? row[e] : padding;
       }
+    };
+    const auto entry = [&](Index e) {
+      const RowEntry found = any_entry(e);
+      return found.column < in.first_ghost ? found : padding;
     };
     for (const Index pair : team.share(below((slice.length() + (ragged ? 1 : 0)) << in.lane_bits))) {
       const int step = pair >> in.lane_bits;
@@ -261,8 +269,12 @@ std::optional<Sliced> to_sliced(const Exec& exec, const Source& source, const Sh
                                 const Packing& packing) {
   if (shape.rows == 0) return std::nullopt;
   const int lanes = lanes_per_row(exec, shape, Source::square);
-  const SliceRows<Source> in{source, shape.rows, std::countr_zero(static_cast<unsigned>(lanes)),
-                             packing.scale, lanes_for(shape.rows, shape.entries)};
+  const SliceRows<Source> in{source,
+                             shape.rows,
+                             std::countr_zero(static_cast<unsigned>(lanes)),
+                             packing.scale,
+                             lanes_for(shape.rows, shape.entries),
+                             packing.first_ghost};
   Sliced A{shape.rows, in.lane_bits, {exec, ceil_div(Offset{shape.rows} * lanes, slice_lanes)}};
   Buffer<Offset> starts(exec, A.slices.size() + 1);
   const bool may_be_ragged = packing.may_be_ragged && !exec.on_host();

@@ -13,6 +13,8 @@ struct Packing {
   bool with_tails = false;
   bool despite_padding = false;
   bool may_be_ragged = false;
+  // Entries from this column on count in a row's sum and shape, but are stored as padding: see border.hpp.
+  Index first_ghost = INT32_MAX;
 };
 
 // Empty if the rows' lengths differ so much that most of the words would be padding.

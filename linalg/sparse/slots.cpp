@@ -28,9 +28,10 @@ struct FindStart {
 
 }  // namespace
 
-Slots::Slots(const Exec& exec, Index own_rows, Index all_rows, int most_entries, bool fp64)
+Slots::Slots(const Exec& exec, Index own_rows, Index all_rows, int most_entries, bool in_fp64)
     : rows(own_rows),
       width_bits(std::countr_zero(static_cast<unsigned>(power_of_two(most_entries, 4, 32)))),
+      fp64(in_fp64),
       slots(exec, Offset{all_rows} << width_bits),
       exact(exec, fp64 ? slots.size() : 0) {
   exec.set_bytes(slots.data(), 0xFF, slots.bytes());

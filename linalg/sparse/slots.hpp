@@ -59,14 +59,16 @@ using SlotsWriter = SlotsSpan<Slot, double>;
 struct Slots {
   Index rows = 0;  // Own rows. Copies of other ranks' rows may follow them.
   int width_bits = 2;
+  bool fp64 = false;
   Buffer<Slot> slots;
   Buffer<double> exact;
 
   // Every row is empty.
-  Slots(const Exec& exec, Index own_rows, Index all_rows, int most_entries, bool fp64);
+  Slots(const Exec& exec, Index own_rows, Index all_rows, int most_entries, bool in_fp64);
   Slots() = default;
 
   int width() const { return 1 << width_bits; }
+  Index all_rows() const { return static_cast<Index>(slots.size() >> width_bits); }
   Offset bytes() const { return slots.bytes() + exact.bytes(); }
   SlotsView view() const { return {slots.view(), exact.view(), width_bits}; }
   SlotsWriter writer() { return {slots.span(), exact.span(), width_bits}; }

@@ -52,13 +52,13 @@ struct SummedRow {
   static constexpr bool has_values = true;
   CsrView own;
   CsrView extra;
-  Span<const Offset> source_ptr;
-  Span<const std::uint32_t> sources;
+  GroupsView targets;
   Span<const double> magnitudes;
 
   template <class Team>
-  CAIRN_HD double operator()(const Team& team, Index row, TableOf<Team>& /*inner*/,
+  CAIRN_HD double operator()(const Team& team, Index group, TableOf<Team>& /*inner*/,
                              TableOf<Team>& result) const {
+    const Index row = targets.key(group);
     const double scale = fixed_point_scale(largest_weight * magnitudes[row], 62);
     const auto add = [&](const CsrView& from, Index i) {
       for (const Offset k : team.share(from.row(i))) {
@@ -67,10 +67,37 @@ struct SummedRow {
     };
     team.sync();
     add(own, row);
-    for (const Offset k : Range<Offset>{source_ptr[row], source_ptr[row + 1]}) {
-      add(extra, static_cast<Index>(sources[k]));
-    }
+    for (const Index k : targets.members(group)) add(extra, static_cast<Index>(targets.positions[k]));
     return inverse_of_power(scale);
+  }
+};
+
+struct MarkReplaced {
+  GroupsView targets;
+  Span<Index> replacements;
+
+  CAIRN_HD void operator()(Index group) const { replacements[targets.key(group)] = group; }
+};
+
+// The rows of `own`, with some replaced by rows of `summed`.
+struct SplicedRows {
+  CsrView own;
+  CsrView summed;
+  Span<const Index> replacements;  // Negative where there is none.
+
+  struct Row {
+    const Index* col;
+    const double* val;
+    Index entries;
+
+    CAIRN_HD Index length() const { return entries; }
+    CAIRN_HD RowEntry operator[](Index e) const { return {col[e], val[e]}; }
+  };
+  CAIRN_HD static Row row_of(const CsrView& A, Index i) {
+    return {A.col.data + A.ptr[i], A.val.data + A.ptr[i], static_cast<Index>(A.row(i).size())};
+  }
+  CAIRN_HD Row row(Index i) const {
+    return replacements[i] < 0 ? row_of(own, i) : row_of(summed, replacements[i]);
   }
 };
 
@@ -98,10 +125,16 @@ Product triple_product(const Exec& exec, const Transpose& R, const Csr& A, Span<
           std::move(magnitudes)};
 }
 
-Csr add_rows(const Exec& exec, Index rows, const Csr& own, const Csr& extra, const Transpose& sources,
+// Only the rows that gain entries go through tables.
+Csr add_rows(const Exec& exec, const Csr& own, const Csr& extra, const Groups& targets,
              Span<const double> magnitudes) {
-  const SummedRow source{own.view(), extra.view(), sources.ptr.view(), sources.slot.view(), magnitudes};
-  return build_rows(exec, source, rows, {1, own.columns}, own.bytes() + extra.bytes(), 0);
+  const SummedRow source{own.view(), extra.view(), targets.view(), magnitudes};
+  const Csr summed = build_rows(exec, source, targets.size(), {1, own.columns}, 2 * extra.bytes(), 0);
+  Buffer<Index> replacements(exec, own.rows);
+  exec.set_bytes(replacements.data(), 0xFF, replacements.bytes());
+  for_each(exec, {targets.size(), 12 * Offset{targets.size()}},
+           MarkReplaced{targets.view(), replacements.span()});
+  return to_csr(exec, SplicedRows{own.view(), summed.view(), replacements.view()}, own.rows, own.columns);
 }
 
 }  // namespace cairn

@@ -1,6 +1,7 @@
 // Sparse products and sums. Rows of the results are sorted by column.
 #pragma once
 
+#include "linalg/sparse/groups.hpp"
 #include "linalg/sparse/slots.hpp"
 
 namespace cairn {
@@ -25,9 +26,9 @@ struct Product {
 Product triple_product(const Exec& exec, const Transpose& R, const Csr& A, Span<const double> norms,
                        const Slots& P, Index columns, const ProductOptions& options);
 
-// Row i of the result is row i of `own` plus the rows of `extra` that `sources` lists for i. The
-// result's entries are bounded by `magnitudes`.
-Csr add_rows(const Exec& exec, Index rows, const Csr& own, const Csr& extra, const Transpose& sources,
+// `own`, to whose row i are added the rows of `extra` that `targets` groups under the key i. The result's
+// entries are bounded by `magnitudes`.
+Csr add_rows(const Exec& exec, const Csr& own, const Csr& extra, const Groups& targets,
              Span<const double> magnitudes);
 
 }  // namespace cairn

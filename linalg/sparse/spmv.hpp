@@ -10,18 +10,15 @@
 
 namespace cairn {
 
-// `inner` rows need no ghost values. Where the operator is not split, all rows count as `border`.
-enum class Part { inner, border };
-
+// The rows that a launch takes. It starts at a multiple of 32, so that warps meet whole slices.
 struct RowSelection {
-  Index rows;
-  Span<const Index> blocks;  // Empty for all rows.
+  Index first;
+  Index last;
+  BorderView border;
 
-  // The last block's may be past the last row.
-  CAIRN_HD Index operator[](Offset position) const {
-    const auto v = static_cast<std::uint32_t>(position);
-    return static_cast<Index>(blocks.empty() ? v : blocks[v / block_rows] * block_rows + v % block_rows);
-  }
+  CAIRN_HD Index start() const { return first & ~(slice_lanes - 1); }
+  CAIRN_HD bool takes(Index i) const { return i >= first && i < last; }
+  Offset count() const { return first < last ? last - start() : 0; }
 };
 
 template <class T, class Epilogue>
@@ -30,32 +27,38 @@ struct CsrProduct {
   using Streams = void;
   CsrView A;
   double scale;
-  RowSelection list;
+  RowSelection rows;
+  Index owned;  // The border has the columns from here on.
+  bool square;
   Span<const T> x;
   Epilogue epilogue;
 
   template <class Team>
   CAIRN_HD void operator()(const Team& team, Offset v, Sum& sum) const {
-    const Index i = list[v];
-    if (i >= list.rows) return;
+    const Index i = rows.start() + static_cast<Index>(v);
+    if (!rows.takes(i)) return;
+    const bool unfinished = rows.border.has(i);
     const auto loaded = epilogue.load(i);
+    const T for_ghosts = unfinished && square ? x[i] : 0;
     double product = 0;
-    A.for_row(team, i, [&](Index j, double a) { product += a * x[j]; });
-    product = team.sum(product);
-    if (team.leads()) call(epilogue, sum, i, loaded, static_cast<T>(scale * product));
+    A.for_row(team, i, [&](Index j, double a) { product += a * (j < owned ? x[j] : for_ghosts); });
+    product = scale * team.sum(product);
+    if (!team.leads()) return;
+    if (unfinished) return rows.border.keep(i, product);
+    call(epilogue, sum, i, loaded, static_cast<T>(product));
   }
 };
 
 // With `Lone`, a row has one lane.
-template <bool Lone, class Reader, class Epilogue>
+template <bool Lone, class T, class Reader, class Epilogue>
 struct SlicedProduct {
   using Sum = SumOf<Epilogue>;
   using Streams = void;
   // 32 leave a multiprocessor full.
   static constexpr int most_registers = Lone ? Reader::registers : Reader::registers + 8;
   SlicedView A;
-  RowSelection list;
-  Span<const float> x;
+  RowSelection rows;
+  Span<const T> x;
   Epilogue epilogue;
 
   // Every other load of a row waits for its header, so a warp asks for that of a warp still to start.
@@ -66,31 +69,65 @@ struct SlicedProduct {
 
   template <class Team>
   CAIRN_HD void operator()(const Team& team, Offset v, Sum& sum) const {
-    const Index i = list[v];
-    if (i >= list.rows) return;
+    const Index i = rows.start() + static_cast<Index>(v);
+    if (!rows.takes(i)) return;
     const int lane_bits = Lone ? 0 : A.lane_bits;
     const Index s = i >> (5 - lane_bits);
     const int first_lane = ((i & (slice_lanes - 1)) << lane_bits) & (slice_lanes - 1);
     const Slice slice = A.slices[s];
     prefetch_header(s, first_lane);
     const auto loaded = epilogue.load(i);
-    const float own = A.row_sums.empty() ? 0 : x[i];
+    const T own = A.row_sums.empty() ? 0 : x[i];
     const float row_sum = A.row_sums.empty() ? 0 : A.row_sums[i];
-    float total = 0;
+    const bool unfinished = rows.border.has(i);
+    T total = 0;
     for (const int lane : team.share(below(1 << lane_bits)))
       total += Reader(A, slice, first_lane + lane).product(x, own);
-    total = team.sum(total);
-    if (team.leads()) call(epilogue, sum, i, loaded, slice.scale * total + row_sum * own);
+    total = slice.scale * team.sum(total) + row_sum * own;
+    if (!team.leads()) return;
+    if (unfinished) return rows.border.keep(i, total);
+    call(epilogue, sum, i, loaded, total);
   }
 };
 
-template <class Reader, class Epilogue>
+template <class Reader, class T, class Epilogue>
 SumOf<Epilogue> multiply_slices(const Exec& exec, const Work& work, const SlicedView& A,
-                                const RowSelection& list, Span<const float> x, const Epilogue& epilogue) {
+                                const RowSelection& rows, Span<const T> x, const Epilogue& epilogue) {
   if (work.lanes > 1)
-    return for_each_row(exec, work, SlicedProduct<false, Reader, Epilogue>{A, list, x, epilogue});
-  return for_each_row<true>(exec, work, SlicedProduct<true, Reader, Epilogue>{A, list, x, epilogue});
+    return for_each_row(exec, work, SlicedProduct<false, T, Reader, Epilogue>{A, rows, x, epilogue});
+  return for_each_row<true>(exec, work, SlicedProduct<true, T, Reader, Epilogue>{A, rows, x, epilogue});
 }
+
+// Finishes the border's rows. It also stores the ghosts' values, and takes in the totals of the other rows.
+template <class T, class Epilogue>
+struct BorderProduct {
+  using Sum = SumOf<Epilogue>;
+  static_assert(sizeof(Sum) <= Border::most_totals * sizeof(double));
+  Span<const Index> rows;
+  CsrView entries;
+  double scale;
+  Span<const double> partial;
+  const Sum* earlier;
+  Span<const T> own;  // Empty unless the matrix is square.
+  Span<const T> ghosts;
+  Span<T> stored;  // Empty if the ghosts are in their place.
+  Epilogue epilogue;
+
+  template <class Team>
+  CAIRN_HD void operator()(const Team& team, Offset n, Sum& sum) const {
+    if (team.leads() && n < stored.size) stored[n] = ghosts[n];
+    if (reduces<Epilogue> && team.leads() && n == 0) sum.merge(*earlier);
+    if (n >= rows.size) return;
+    const Index i = rows[n];
+    const auto loaded = epilogue.load(i);
+    const double x_i = own.empty() ? 0 : own[i];
+    double product = 0;
+    entries.for_row(team, static_cast<Index>(n),
+                    [&](Index j, double a) { product += a * (ghosts[j] - x_i); });
+    product = team.sum(product);
+    if (team.leads()) call(epilogue, sum, i, loaded, static_cast<T>(partial[n] + scale * product));
+  }
+};
 
 template <class T, class Epilogue>
 struct AfterProduct {
@@ -104,18 +141,24 @@ struct AfterProduct {
   }
 };
 
-template <class Epilogue>
-SumOf<Epilogue> multiply_slices_on_host(const SlicedView& A, const RowSelection& list, Offset slices,
-                                        bool with_tails, const float* x, const Epilogue& epilogue) {
+template <class T, class Epilogue>
+SumOf<Epilogue> multiply_slices_on_host(const SlicedView& A, const RowSelection& rows, bool with_tails,
+                                        const T* x, const Epilogue& epilogue) {
   using Sum = SumOf<Epilogue>;
-  return host_launch::in_pieces<Sum>(slices, 64, [&](Offset first, Offset last, Sum& sum) {
+  return host_launch::in_pieces<
+      Sum>(ceil_div(rows.count(), slice_lanes), 64, [&](Offset first, Offset last, Sum& sum) {
     const Epilogue own = epilogue;
     for (Offset s = first; s < last; ++s) {
-      const Index start = list[s * slice_lanes];
-      float products[slice_lanes];
+      const auto start = static_cast<Index>(rows.start() + s * slice_lanes);
+      T products[slice_lanes];
       multiply_slice(A, start / slice_lanes, with_tails, x, products);
-      const int rows = smaller(slice_lanes, A.rows - start);
-      for (int r = 0; r < rows; ++r) call(own, sum, start + r, own.load(start + r), products[r]);
+      const Range<Index> taken{larger(start, rows.first), start + smaller(slice_lanes, rows.last - start)};
+      const auto finish = [&](Index i) { call(own, sum, i, own.load(i), products[i - start]); };
+      if (rows.border.marks.empty() || rows.border.marks[start / slice_lanes].rows == 0) {
+        for (Index i = taken.first; i < taken.last; ++i) finish(i);
+      } else {
+        for (const Index i : taken) rows.border.has(i) ? rows.border.keep(i, products[i - start]) : finish(i);
+      }
     }
   });
 }
@@ -124,9 +167,10 @@ template <class T>
 struct Store {
   static constexpr Offset bytes = sizeof(T);
   Span<T> y;
+  Index first = 0;  // The row that y starts with.
 
   CAIRN_HD static int load(Index /*i*/) { return 0; }
-  CAIRN_HD void operator()(Index i, int /*loaded*/, T product) const { y[i] = product; }
+  CAIRN_HD void operator()(Index i, int /*loaded*/, T product) const { y[i - first] = product; }
 };
 
 // out = in + sign A x. `in` may be `out`.
@@ -142,7 +186,7 @@ struct AddProduct {
 };
 
 template <class T, class Epilogue>
-SumOf<Epilogue> multiply_blocks(const Operator& A, Span<const T> x, const Epilogue& epilogue) {
+SumOf<Epilogue> multiply_blocks(const Operator& A, Span<const T> x, const Epilogue& epilogue, void* landing) {
   if constexpr (std::is_same_v<Epilogue, Store<T>>) {
     A.blocks->multiply(x, Span<const T>(), T{1}, epilogue.y);
     return {};
@@ -150,45 +194,64 @@ SumOf<Epilogue> multiply_blocks(const Operator& A, Span<const T> x, const Epilog
     A.blocks->multiply(x, epilogue.in, epilogue.sign, epilogue.out);
     return {};
   } else {
-    return for_each(*A.exec, {A.shape.rows, (8 + Epilogue::bytes) * A.shape.rows},
+    return for_each(*A.exec, {A.shape.rows, (8 + Epilogue::bytes) * A.shape.rows, 1, landing},
                     AfterProduct<T, Epilogue>{A.blocks->product(x), 1, epilogue});
   }
 }
 
-// Calls the epilogue with (A x)_i for each row of one part. `WithTails` asks for full fp32 values.
+// Calls the epilogue with (A x)_i for each i in `range`, except the border's rows, which multiply_border must
+// finish. `WithTails` asks for full fp32 values. A `landing` is as in Work.
 template <bool WithTails = false, class T, class Epilogue>
-SumOf<Epilogue> multiply(const Operator& A, Part part, Span<const T> x, const Epilogue& epilogue,
-                         const std::function<void()>* meanwhile = nullptr) {
+SumOf<Epilogue> multiply(const Operator& A, Range<Index> range, Span<const T> x, const Epilogue& epilogue,
+                         void* landing = nullptr) {
   const Exec& exec = *A.exec;
-  const Span<const Index> blocks = part == Part::inner ? A.inner_blocks.view() : A.border_blocks.view();
-  const Offset count = A.split || part == Part::inner ? blocks.size * block_rows : A.shape.rows;
-  if (count == 0) return {};
-  if (A.blocks) return multiply_blocks(A, x, epilogue);
-  const RowSelection list{A.shape.rows, blocks};
-  const auto bytes = [&](Offset of_matrix) {
+  const RowSelection rows{range.first, range.last, A.border ? A.border->view() : BorderView()};
+  const auto work = [&](Offset of_matrix, int lanes) {
     const auto whole = static_cast<double>(of_matrix + Offset{A.shape.columns} * Offset{sizeof(T)});
-    return static_cast<Offset>(whole / A.shape.rows * static_cast<double>(count)) + Epilogue::bytes * count;
+    const auto share = static_cast<Offset>(whole / larger(A.shape.rows, 1) * range.size());
+    return Work{rows.count(), share + Epilogue::bytes * range.size(), lanes, landing};
   };
 
+  if (A.blocks) return multiply_blocks(A, x, epilogue, landing);
   if constexpr (std::is_same_v<T, double>) {
     if (A.external) {
-      return for_each(exec, {count, (8 + Epilogue::bytes) * count},
+      return for_each(exec, {A.shape.rows, (8 + Epilogue::bytes) * A.shape.rows, 1, landing},
                       AfterProduct<T, Epilogue>{A.external(x), A.scale, epilogue});
     }
-  } else if (A.sliced) {
-    const Sliced& S = *A.sliced;
-    const Work work{count, bytes(S.bytes() + (WithTails ? S.tails.bytes() : 0)), 1 << S.lane_bits, meanwhile};
-    if (exec.on_host()) {
-      exec.ledger().book_kernel(work.bytes);
-      return multiply_slices_on_host(S.view(), list, ceil_div(count, slice_lanes), WithTails, x.data,
-                                     epilogue);
-    }
-    return S.ragged ? multiply_slices<SliceReader<WithTails, true>>(exec, work, S.view(), list, x, epilogue)
-                    : multiply_slices<SliceReader<WithTails, false>>(exec, work, S.view(), list, x, epilogue);
   }
-  return for_each_row(exec,
-                      {count, bytes(A.csr->bytes()), lanes_for(A.shape.rows, A.shape.entries), meanwhile},
-                      CsrProduct<T, Epilogue>{A.csr->view(), A.scale, list, x, epilogue});
+  if (!A.sliced) {
+    return for_each_row(
+        exec, work(A.csr->bytes(), lanes_for(A.shape.rows, A.shape.entries)),
+        CsrProduct<T, Epilogue>{A.csr->view(), A.scale, rows, A.border ? A.border->owned : INT32_MAX,
+                                A.border && A.border->square, x, epilogue});
+  }
+  const Sliced& S = *A.sliced;
+  const Work sliced = work(S.bytes() + (WithTails ? S.tails.bytes() : 0), 1 << S.lane_bits);
+  if (exec.on_host()) {
+    if (sliced.count > 0) exec.ledger().book_kernel(sliced.bytes);
+    return host_launch::hand_over(
+        sliced, sliced.count == 0 ? SumOf<Epilogue>()
+                                  : multiply_slices_on_host(S.view(), rows, WithTails, x.data, epilogue));
+  }
+  return S.ragged
+             ? multiply_slices<SliceReader<T, WithTails, true>>(exec, sliced, S.view(), rows, x, epilogue)
+             : multiply_slices<SliceReader<T, WithTails, false>>(exec, sliced, S.view(), rows, x, epilogue);
+}
+
+// Follows a product of all rows whose totals have landed in the border's. The ghosts' values are left in x.
+template <class T, class Epilogue>
+SumOf<Epilogue> multiply_border(const Operator& A, Span<T> x, Span<const T> ghosts, const Epilogue& epilogue,
+                                void* landing) {
+  const Border& border = *A.border;
+  const Span<T> place = x.from(border.owned).first(ghosts.data == x.data + border.owned ? 0 : ghosts.size);
+  Work work = border.entries.pass(12, 12 + Epilogue::bytes);
+  work.count = larger<Offset>(larger(work.count, place.size), 1);
+  work.landing = landing;
+  return for_each_row(
+      *A.exec, work,
+      BorderProduct<T, Epilogue>{border.rows.view(), border.entries.view(), A.scale, border.partial.view(),
+                                 reinterpret_cast<const SumOf<Epilogue>*>(border.totals()),
+                                 x.first(border.square ? border.owned : 0), ghosts, place, epilogue});
 }
 
 }  // namespace cairn

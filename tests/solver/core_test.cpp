@@ -171,7 +171,7 @@ TEST(DenseInverse, IsAGeneralisedInverseOfRegularAndSingularMatrices) {
     const Dense A = dense(rows);
     Vector flat;
     for (const Vector& row : A) flat.insert(flat.end(), row.begin(), row.end());
-    flat = dense_inverse(flat, 40);
+    flat = dense_inverse(flat, 40, unresolved_mode).values;
     Dense inverse;
     for (auto row = flat.begin(); row != flat.end(); row += 40) inverse.emplace_back(row, row + 40);
     EXPECT_LT(distance(product(product(A, inverse), A), A), 1e-11);

@@ -10,7 +10,8 @@ namespace {
 template <class Fill>
 Dense gather_rows(const Partition& rows, const Columns& columns, const Fill& fill) {
   const std::vector<Global> ghosts = download(columns.ghosts);
-  const ColumnView view{columns.partition.first(), columns.owned(), {ghosts.data(), std::ssize(ghosts)}};
+  ColumnView view = columns.view();
+  view.ghosts = {ghosts.data(), std::ssize(ghosts)};
   const Global first_row = rows.first() + rows.comm().max(-rows.first());
   const Global first_column = -rows.comm().max(-view.first);
   const Global width = columns.partition.total();

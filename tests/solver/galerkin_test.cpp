@@ -18,7 +18,7 @@ class Galerkin : public OnEachBackend {
     cf.partition = Partition(A.comm(), cf.partition.count(), base);
     Prolongator P = interpolate(S, cf, {.method = Interpolation::extended_i, .fp64 = true}, false);
     const Dense whole_P = dense(P);
-    SlotTransfer transfer = with_transpose(A.exec(), std::move(P), cf.partition.onto(ranks));
+    SlotTransfer transfer = with_transpose(A, std::move(P), cf.partition.onto(ranks));
     DistMatrix coarse = galerkin(A, row_norms(A.exec(), A.local()).view(), transfer, options);
     EXPECT_LT(distance(dense(coarse), product(transposed(whole_P), product(dense(A), whole_P))), 1e-13);
     EXPECT_EQ(dense(transfer.P), whole_P);
@@ -37,7 +37,7 @@ class Galerkin : public OnEachBackend {
     const DistMatrix B = distribute(after, owners);
     const Strength S = strong_couplings(A, {0.25, 1});
     const Splitting cf = coarsen(S, {}, false);
-    SlotTransfer transfer = with_transpose(*exec, interpolate(S, cf, options, false), cf.partition.onto(2));
+    SlotTransfer transfer = with_transpose(A, interpolate(S, cf, options, false), cf.partition.onto(2));
     const auto coarse = [&](const DistMatrix& fine, const GalerkinOptions& how) {
       return dense(galerkin(fine, row_norms(*exec, fine.local()).view(), transfer, how));
     };

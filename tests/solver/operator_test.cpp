@@ -130,7 +130,7 @@ TEST_P(Operators, InterpolationAndItsTransposeArePackedExactly) {
     const Transpose R = transpose(*exec, P, columns);
     const auto result = [&](const Operator& A, const std::vector<float>& x) {
       Buffer<float> y(*exec, A.shape.rows);
-      multiply(A, Part::border, upload(*exec, x).view(), Store<float>{y.span()});
+      multiply(A, below(A.shape.rows), upload(*exec, x).view(), Store<float>{y.span()});
       return download(y);
     };
     for (const OperatorOptions& options : {OperatorOptions{Format::csr},

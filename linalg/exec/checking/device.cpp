@@ -6,8 +6,12 @@
 #include <algorithm>
 #include <array>
 #include <cstdio>
+#include <deque>
 #include <numeric>
 #include <random>
+#include <stdexcept>
+#include <thread>
+#include <utility>
 
 #include "linalg/exec/exec.hpp"
 
@@ -54,6 +58,7 @@ struct Fibers {
 } fibers;
 
 std::minstd_rand shuffler;
+const Exec* waited_for = nullptr;  // The device whose queue is running.
 
 [[noreturn]] void lane_main() {
   for (;;) {
@@ -66,34 +71,88 @@ std::minstd_rand shuffler;
 class CheckingExec final : public Exec {
  public:
   explicit CheckingExec(Ledger& ledger) : Exec(Backend::checking, ledger) {}
-
-  std::byte* message_space(int slot, Offset bytes, bool /*on_device*/) const override {
-    std::vector<std::byte>& space = messages_.at(slot);
-    if (bytes > std::ssize(space)) space.resize(bytes);
-    return space.data();
+  ~CheckingExec() override {
+    const Access access;
+    for (const auto& work : queue_) work();
   }
+
+  void enqueue(std::function<void()> work) const { queue_.push_back(std::move(work)); }
+  void finish() const override { run_first(queue_.size()); }
+  void mark() const override { marked_ = queue_.size(); }
   Offset free_bytes() const override { return device_bytes - memory().now; }
 
+  // Earlier work may still use it when its owner lets go.
+  std::shared_ptr<std::byte> message_memory(Offset bytes, Side side) const override {
+    messages_.push_back(Exec::message_memory(bytes, side));
+    std::memset(messages_.back().get(), poison, bytes);
+    return messages_.back();
+  }
+
+  Replay record(std::function<void()> launches) const override {
+    Queue waiting = std::exchange(queue_, {});
+    recording_ = true;
+    const auto resume = [&] {
+      recording_ = false;
+      return std::exchange(queue_, std::move(waiting));
+    };
+    try {
+      Ledger::Bookings booked = ledger().without_booking(launches);
+      return [this, booked = std::move(booked), graph = resume()] {
+        Ledger::book(booked);
+        queue_.insert(queue_.end(), graph.begin(), graph.end());
+      };
+    } catch (...) {
+      resume();
+      throw;
+    }
+  }
+
  private:
+  using Queue = std::deque<std::function<void()>>;
+
+  void forbid_in_graph(const char* what) const {
+    if (recording_) throw std::logic_error(std::string(what) + " while a graph is recorded");
+  }
+  void run_first(std::size_t count) const {
+    forbid_in_graph("a wait");
+    marked_ -= std::min(count, marked_);
+    if (count == 0) return;
+    const Access access;
+    waited_for = this;
+    for (; count > 0; --count) {
+      queue_.front()();
+      queue_.pop_front();
+    }
+  }
+
+  void reach_mark() const override { run_first(marked_); }
   void* try_allocate(Offset bytes) const override {
+    forbid_in_graph("an allocation");
     std::byte* data = device_memory().take(bytes);
-    if (data != nullptr) fill_bytes(data, poison, bytes);
+    const Access access;
+    if (data != nullptr) std::memset(data, poison, bytes);
     return data;
   }
   void give_back(void* data, Offset bytes) const noexcept override {
-    fill_bytes(data, poison, bytes);
-    device_memory().blocks.erase(static_cast<std::byte*>(data) - device_memory().base);
+    enqueue([=] {
+      std::memset(data, poison, bytes);
+      device_memory().blocks.erase(static_cast<std::byte*>(data) - device_memory().base);
+    });
   }
   void move_bytes(void* to, const void* from, Offset bytes) const override {
-    const Access access;
-    std::memcpy(to, from, bytes);
+    enqueue([=] { std::memcpy(to, from, bytes); });
+  }
+  void fetch_bytes(void* to, const void* from, Offset bytes) const override {
+    move_bytes(to, from, bytes);
+    finish();
   }
   void fill_bytes(void* to, int byte, Offset bytes) const override {
-    const Access access;
-    std::memset(to, byte, bytes);
+    enqueue([=] { std::memset(to, byte, bytes); });
   }
 
-  mutable std::array<std::vector<std::byte>, 2> messages_;
+  mutable Queue queue_;
+  mutable std::size_t marked_ = 0;  // How much of the queue comes before the mark.
+  mutable std::vector<std::shared_ptr<std::byte>> messages_;
 };
 
 }  // namespace
@@ -108,11 +167,19 @@ Access::~Access() {
   if (--memory.openings == 0) mprotect(memory.base, device_bytes, PROT_NONE);
 }
 
+void enqueue(const Exec& exec, std::function<void()> work) {
+  static_cast<const CheckingExec&>(exec).enqueue(std::move(work));
+}
+
+void idle() {
+  if (waited_for->while_waiting) waited_for->while_waiting();
+  std::this_thread::yield();
+}
+
 void run_shuffled(Offset count, const std::function<void(Offset)>& body) {
   std::vector<Offset> order(count);
   std::iota(order.begin(), order.end(), 0);
   std::shuffle(order.begin(), order.end(), shuffler);
-  const Access access;
   for (const Offset i : order) body(i);
 }
 

@@ -1,11 +1,11 @@
 // A device emulated on the host, to find without a GPU the faults that only a GPU would show. Teams
-// have several lanes, rows and lanes run in shuffled order, new memory is poisoned, and its memory
-// faults when touched outside a kernel.
+// have several lanes, rows and lanes run in shuffled order, new memory is poisoned, its memory faults
+// when touched outside a kernel, and no work is done until the host waits for it.
 #pragma once
 
 #include <functional>
 
-#include "linalg/exec/types.hpp"
+#include "linalg/exec/exec.hpp"
 
 namespace cairn::checking {
 
@@ -19,6 +19,12 @@ class Access {
   Access& operator=(const Access&) = delete;
   ~Access();
 };
+
+// Adds work to the queue of an emulated device. It runs with the memory in reach.
+void enqueue(const Exec& exec, std::function<void()> work);
+
+// For a kernel that polls: lets the host, and other processes, do what they would do meanwhile.
+void idle();
 
 // Calls body(i) for each i below `count`, in shuffled order.
 void run_shuffled(Offset count, const std::function<void(Offset)>& body);

@@ -38,7 +38,7 @@ struct CheckingTeam : TeamBase<CheckingTeam> {
 };
 
 template <bool Lone, class Kernel>
-SumOf<Kernel> launch_rows(Offset count, const Kernel& kernel) {
+SumOf<Kernel> run_rows(Offset count, const Kernel& kernel) {
   std::vector<SumOf<Kernel>> sums(count);
   run_shuffled(count, [&](Offset i) {
     if constexpr (Lone) {
@@ -54,11 +54,26 @@ SumOf<Kernel> launch_rows(Offset count, const Kernel& kernel) {
   return total;
 }
 
+template <bool Lone, class Kernel>
+SumOf<Kernel> launch_rows(const Exec& exec, const Work& work, const Kernel& kernel) {
+  SumOf<Kernel> total;
+  const bool waits = reduces<Kernel> && work.landing == nullptr;
+  auto* landing = waits ? &total : static_cast<SumOf<Kernel>*>(work.landing);
+  enqueue(exec, [kernel, landing, count = work.count] {
+    const SumOf<Kernel> sum = run_rows<Lone>(count, kernel);
+    if (landing != nullptr) *landing = sum;
+  });
+  if (waits) exec.wait();
+  return total;
+}
+
 template <class Kernel>
-void launch_with_scratch(Offset count, Offset scratch_bytes, const Kernel& kernel) {
-  run_shuffled(count, [&](Offset i) {
-    std::vector<std::byte> scratch(scratch_bytes, std::byte{0x7F});
-    run_team([&](int lane) { kernel(CheckingTeam{{}, lane}, i, scratch.data()); });
+void launch_with_scratch(const Exec& exec, Offset count, Offset scratch_bytes, const Kernel& kernel) {
+  enqueue(exec, [=] {
+    run_shuffled(count, [&](Offset i) {
+      std::vector<std::byte> scratch(scratch_bytes, std::byte{0x7F});
+      run_team([&](int lane) { kernel(CheckingTeam{{}, lane}, i, scratch.data()); });
+    });
   });
 }
 

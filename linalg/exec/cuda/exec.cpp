@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 #include <mpi.h>
 
+#include <atomic>
+#include <thread>
+
 #include "cairn/error.hpp"
 
 namespace cairn {
@@ -40,7 +43,9 @@ void device_fault(const char* what, const char* cause) {
 CudaExec::CudaExec(Ledger& ledger, cudaStream_t stream) : Exec(Backend::cuda, ledger), stream_(stream) {
   constexpr Offset partial_bytes = Offset{most_reducing_blocks} * largest_sum_bytes;
   partials_ = allocate_outside_pool(streamed_bytes + partial_bytes + sizeof(unsigned), true);
-  result_ = allocate_outside_pool(largest_sum_bytes + most_fetched_bytes, false);
+  result_ = allocate_outside_pool(largest_sum_bytes + most_fetched_bytes + sizeof(ticket_), false);
+  flag_ =
+      new (static_cast<std::byte*>(result_.get()) + largest_sum_bytes + most_fetched_bytes) std::uint64_t{0};
   std::byte* partials = static_cast<std::byte*>(partials_.get()) + streamed_bytes;
   reduction_ = {partials_.get(), partials, reinterpret_cast<unsigned*>(partials + partial_bytes),
                 result_.get()};
@@ -71,22 +76,42 @@ CudaExec::~CudaExec() {
   cudaStreamDestroy(own_stream_);
 }
 
-void CudaExec::finish() const { check(cudaStreamSynchronize(stream_), "a kernel"); }
-
-void CudaExec::mark() const { check(cudaEventRecord(mark_, stream_), "a kernel"); }
-
-void CudaExec::wait_for_mark() const {
-  ++ledger().current().waits;
-  check(cudaEventSynchronize(mark_), "a kernel");
+void CudaExec::finish() const {
+  if (while_waiting) {
+    const Signal reached = next_signal();
+    copy_and_signal(*this, nullptr, nullptr, 0, reached);
+    await(reached);
+  }
+  check(cudaStreamSynchronize(stream_), "a kernel");
 }
 
-std::byte* CudaExec::message_space(int slot, Offset bytes, bool on_device) const {
-  MessageSpace& space = messages_.at(slot + (on_device ? 2 : 0));
-  if (bytes > space.bytes) {
-    finish();
-    space = {allocate_outside_pool(2 * bytes, on_device), 2 * bytes};
+// A fault in a kernel would leave the flag unraised, so the stream is asked now and then.
+void CudaExec::await(const Signal& signal) const {
+  constexpr int looks_per_query = 1 << 17;
+  for (int looks = 1; *flag_ < signal.ticket; looks = (looks + 1) % looks_per_query) {
+    if (looks > 0) continue;
+    if (const cudaError_t status = cudaStreamQuery(stream_); status != cudaErrorNotReady)
+      check(status, "a kernel");
+    if (while_waiting) while_waiting();
+    std::this_thread::yield();
   }
-  return static_cast<std::byte*>(space.data.get());
+  std::atomic_thread_fence(std::memory_order_acquire);
+}
+
+static const bool x_event = std::getenv("CAIRN_X_EVENT") != nullptr;  // EXPERIMENT
+void CudaExec::mark() const {
+  if (x_event) return check(cudaEventRecord(mark_, stream_), "a kernel");  // EXPERIMENT
+  marked_ = next_signal();
+  copy_and_signal(*this, nullptr, nullptr, 0, marked_);
+}
+
+void CudaExec::reach_mark() const {
+  if (x_event) return check(cudaEventSynchronize(mark_), "a kernel");  // EXPERIMENT
+  await(marked_);
+}
+
+std::shared_ptr<std::byte> CudaExec::message_memory(Offset bytes, Side side) const {
+  return std::static_pointer_cast<std::byte>(allocate_outside_pool(bytes, side == Side::device));
 }
 
 // Captures in a stream of its own, because the caller's may be one that cannot be captured.
@@ -94,21 +119,31 @@ Exec::Replay CudaExec::record(std::function<void()> launches) const {
   cudaStream_t working = stream_;
   check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "graph capture");
   check(cudaStreamBeginCapture(stream_, cudaStreamCaptureModeThreadLocal), "graph capture");
-  Ledger::Launches booked;
-  ledger().record_into(&booked);
-  launches();
-  ledger().record_into(nullptr);
+  Ledger::Bookings booked;
+  std::exception_ptr failure;
+  recording_ = true;
+  try {
+    booked = ledger().without_booking(launches);
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  recording_ = false;
   cudaGraph_t graph = nullptr;
   check(cudaStreamEndCapture(stream_, &graph), "graph capture");
   check(cudaStreamDestroy(stream_), "graph capture");
   stream_ = working;
+  if (failure) {
+    cudaGraphDestroy(graph);
+    std::rethrow_exception(failure);
+  }
 
   cudaGraphExec_t runnable = nullptr;
   const bool fits = granted(cudaGraphInstantiateWithFlags(&runnable, graph, 0));
   cudaGraphDestroy(graph);
   if (!fits) throw Error(Fault::out_of_memory, "out of device memory for a CUDA graph");
-  return [this, booked, owner = std::shared_ptr<CUgraphExec_st>(runnable, cudaGraphExecDestroy)] {
-    ledger().book_replay(booked);
+  return [this, booked, launches, owner = std::shared_ptr<CUgraphExec_st>(runnable, cudaGraphExecDestroy)] {
+    if (recording_) return launches();
+    Ledger::book(booked);
     check(cudaGraphLaunch(owner.get(), stream_), "a graph");
   };
 }
@@ -183,11 +218,16 @@ void CudaExec::send_pieces(void* to, Offset bytes, const PieceWriter& write) con
 // A copy into pinned memory returns sooner.
 void CudaExec::fetch_bytes(void* to, const void* from, Offset bytes) const {
   if (Staging::pays(to, bytes)) return staging_.download(stream_, to, from, bytes);
-  void* landing =
-      bytes <= most_fetched_bytes ? static_cast<std::byte*>(result_.get()) + largest_sum_bytes : to;
-  move_bytes(landing, from, bytes);
-  finish();
-  if (landing != to) std::memcpy(to, landing, bytes);
+  if (bytes > most_fetched_bytes) {
+    if (while_waiting) finish();  // A copy to pageable memory would wait without calling it.
+    move_bytes(to, from, bytes);
+    return finish();
+  }
+  void* landing = static_cast<std::byte*>(result_.get()) + largest_sum_bytes;
+  const Signal copied = next_signal();
+  copy_and_signal(*this, landing, from, static_cast<int>(bytes), copied);
+  await(copied);
+  std::memcpy(to, landing, bytes);
 }
 
 void CudaExec::move_bytes(void* to, const void* from, Offset bytes) const {

@@ -3,7 +3,6 @@
 
 #include <cuda_runtime_api.h>
 
-#include <array>
 #include <optional>
 
 #include "linalg/exec/arena.hpp"
@@ -25,12 +24,19 @@ class CudaExec final : public Exec {
   static constexpr int largest_sum_bytes = 128;
   static constexpr Offset streamed_bytes = 2 << 20;
 
-  // Where the blocks of a reducing kernel meet. `result` is pinned host memory.
+  // How a kernel tells the host that it is done: it stores the ticket in pinned memory.
+  struct Signal {
+    volatile std::uint64_t* flag = nullptr;  // Null if the host does not wait.
+    std::uint64_t ticket = 0;
+  };
+
+  // Where the blocks of a reducing kernel meet, and where their total goes.
   struct ReductionSpace {
     void* streamed = nullptr;
     void* partials = nullptr;
     unsigned* arrivals = nullptr;
-    void* result = nullptr;
+    void* result = nullptr;  // Pinned host memory, unless the launch has a landing.
+    Signal done;
   };
 
   CudaExec(Ledger& ledger, cudaStream_t stream);
@@ -40,24 +46,23 @@ class CudaExec final : public Exec {
   int multiprocessors() const { return multiprocessors_; }
   int shared_bytes_per_block() const { return shared_bytes_; }
   const ReductionSpace& reduction_space() const { return reduction_; }
+  Signal next_signal() const { return {flag_, ++ticket_}; }
+  // Returns some microseconds sooner than a wait for the stream would.
+  void await(const Signal& signal) const;
   // The cuSPARSE handle, which linalg/sparse makes on first use.
   mutable std::shared_ptr<void> sparse_library;
 
   void finish() const override;
-  std::byte* message_space(int slot, Offset bytes, bool on_device) const override;
+  std::shared_ptr<std::byte> message_memory(Offset bytes, Side side) const override;
   void mark() const override;
-  void wait_for_mark() const override;
+  void* stream_handle() const override { return stream_; }
   Replay record(std::function<void()> launches) const override;
   void arrange_idle(bool kept) const override;
   void trim() const override;
   Offset free_bytes() const override;
 
  private:
-  struct MessageSpace {
-    std::shared_ptr<void> data;
-    Offset bytes = 0;
-  };
-
+  void reach_mark() const override;
   Offset idle_bytes() const;
   void drop_slab() const;
   void* try_allocate(Offset bytes) const override;
@@ -77,12 +82,18 @@ class CudaExec final : public Exec {
   std::shared_ptr<void> partials_;
   std::shared_ptr<void> result_;
   ReductionSpace reduction_;
-  mutable std::array<MessageSpace, 4> messages_;
+  volatile std::uint64_t* flag_ = nullptr;
+  mutable std::uint64_t ticket_ = 0;
+  mutable Signal marked_;
   mutable Staging staging_;
   mutable std::optional<Arena> slab_;  // One block of the pool, which allocations try first.
   mutable Offset slab_bytes_ = 0;
   mutable bool slab_too_small_ = true;
 };
+
+// Queues a copy of a few bytes, and then the signal.
+void copy_and_signal(const CudaExec& exec, void* to, const void* from, int bytes,
+                     const CudaExec::Signal& signal);
 
 inline const CudaExec& as_cuda(const Exec& exec) { return static_cast<const CudaExec&>(exec); }
 

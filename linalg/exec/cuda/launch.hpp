@@ -23,9 +23,13 @@ constexpr int least_blocks() {
 
 // From Hopper on, a kernel's blocks start while the last one's are still running, and wait here.
 // A block that has ended counts as having allowed that, so only the last ones say so.
+template <class Kernel = void>
 __device__ inline void follow_last_kernel() {
 #if __CUDA_ARCH__ >= 900
-  if (gridDim.x - blockIdx.x <= gpu_sizes::resident_blocks) cudaTriggerProgrammaticLaunchCompletion();
+  // Blocks that wait behind a polling kernel could keep the process that it waits for off a shared GPU.
+  constexpr bool polls = requires { typename Kernel::Polls; };
+  if (!polls && gridDim.x - blockIdx.x <= gpu_sizes::resident_blocks)
+    cudaTriggerProgrammaticLaunchCompletion();
   cudaGridDependencySynchronize();
 #endif
 }
@@ -49,7 +53,14 @@ void start(const CudaExec& exec, Offset blocks, int threads, int shared_bytes,
   check(cudaLaunchKernelEx(&config, Function, arguments...), "a launch");
 }
 
-// The last block to arrive adds up the blocks' totals in a fixed order and writes to the host.
+// The host sees all that this thread has seen before it sees the ticket.
+__device__ inline void raise(const CudaExec::Signal& signal) {
+  if (signal.flag == nullptr) return;
+  __threadfence_system();
+  *signal.flag = signal.ticket;
+}
+
+// The last block to arrive adds up the blocks' totals in a fixed order.
 template <class Sum>
 __device__ void finish_sum(Sum sum, CudaExec::ReductionSpace space) {
   static_assert(sizeof(Sum) <= CudaExec::largest_sum_bytes);
@@ -67,14 +78,16 @@ __device__ void finish_sum(Sum sum, CudaExec::ReductionSpace space) {
   sum = Sum{};
   for (const unsigned b : block.share(below(gridDim.x))) sum.merge(partials[b]);
   sum = block.merge(sum);
-  if (block.leads()) *static_cast<Sum*>(space.result) = sum;
+  if (!block.leads()) return;
+  *static_cast<Sum*>(space.result) = sum;
+  raise(space.done);
 }
 
 // `Lone` makes the team's size a constant 1, which removes its shuffles and strides.
 template <bool Lone, class Kernel>
 __global__ void __launch_bounds__(block_threads, least_blocks<Kernel>())
     over_rows(const Kernel kernel, Offset count, int lane_bits, CudaExec::ReductionSpace space) {
-  follow_last_kernel();
+  follow_last_kernel<Kernel>();
   const int shift = Lone ? 0 : lane_bits;
   const WarpTeam team(1 << shift);
   const Offset first = (Offset{blockIdx.x} * block_threads + threadIdx.x) >> shift;
@@ -128,7 +141,8 @@ struct MergeTotals {
 inline int lane_bits_of(const Work& work) { return std::countr_zero(static_cast<unsigned>(work.lanes)); }
 
 template <bool Lone, class Kernel>
-void start_rows(const CudaExec& exec, const Work& work, const Kernel& kernel) {
+void start_rows(const CudaExec& exec, const Work& work, const Kernel& kernel,
+                const CudaExec::ReductionSpace& space) {
   Offset blocks = ceil_div(work.count * work.lanes, block_threads);
   if constexpr (reduces<Kernel>) {
     static const int resident = [] {
@@ -141,32 +155,40 @@ void start_rows(const CudaExec& exec, const Work& work, const Kernel& kernel) {
         smaller<Offset>(blocks, smaller(resident * exec.multiprocessors(), CudaExec::most_reducing_blocks));
   }
   start<over_rows<Lone, Kernel>>(exec, blocks, block_threads, 0, kernel, work.count, lane_bits_of(work),
-                                 exec.reduction_space());
+                                 space);
 }
 
 template <bool Lone, Streaming Kernel>
-void start_rows(const CudaExec& exec, const Work& work, const Kernel& kernel) {
+void start_rows(const CudaExec& exec, const Work& work, const Kernel& kernel,
+                const CudaExec::ReductionSpace& space) {
   using Sum = SumOf<Kernel>;
   constexpr Offset most_blocks = CudaExec::streamed_bytes / sizeof(Sum);
   const Offset blocks = ceil_div(work.count * work.lanes, block_threads);
-  Sum* totals = static_cast<Sum*>(exec.reduction_space().streamed);
+  Sum* totals = static_cast<Sum*>(space.streamed);
   for (Offset done = 0; done < blocks; done += most_blocks) {
     start<stream_rows<Lone, Kernel>>(exec, smaller(blocks - done, most_blocks), block_threads, 0, kernel,
                                      done * block_threads / work.lanes, work.count, lane_bits_of(work),
                                      totals);
   }
-  start_rows<true>(exec, {smaller(blocks, most_blocks)}, MergeTotals<Sum>{totals});
+  start_rows<true>(exec, {smaller(blocks, most_blocks)}, MergeTotals<Sum>{totals}, space);
 }
 
 template <bool Lone, class Kernel>
 SumOf<Kernel> launch_rows(const CudaExec& exec, const Work& work, const Kernel& kernel) {
-  start_rows<Lone>(exec, work, kernel);
+  CudaExec::ReductionSpace space = exec.reduction_space();
+  const bool waits = reduces<Kernel> && work.landing == nullptr;
+  if (waits) {
+    space.done = exec.next_signal();
+  } else {
+    space.result = work.landing;
+  }
+  start_rows<Lone>(exec, work, kernel, space);
   SumOf<Kernel> sum;
-  if constexpr (reduces<Kernel>) {
-    if (work.meanwhile != nullptr) (*work.meanwhile)();
-    exec.wait();
+  if (waits) {
+    exec.await(space.done);
+    ++exec.ledger().current().waits;
     exec.ledger().current().bytes_to_host += sizeof(sum);
-    memcpy(&sum, exec.reduction_space().result, sizeof(sum));
+    memcpy(&sum, space.result, sizeof(sum));
   }
   return sum;
 }

@@ -24,8 +24,7 @@ void run(const Exec& exec, const Call& call) {
 
 void running_sum(const Exec& exec, Span<Offset> values) {
   run(exec, [&](void* space, std::size_t& bytes, cudaStream_t stream) {
-    return cub::DeviceScan::InclusiveSum(space, bytes, values.data, values.data,
-                                         static_cast<int>(values.size), stream);
+    return cub::DeviceScan::InclusiveSum(space, bytes, values.data, values.data, values.size, stream);
   });
 }
 
@@ -38,7 +37,14 @@ Offset select_flagged(const Exec& exec, Span<const std::uint8_t> flags, Span<Ind
   return download_one(exec, count.view(), 0);
 }
 
-Offset select_distinct(const Exec& exec, Span<const Global> sorted, Span<Global> out) {
+Offset sort_distinct(const Exec& exec, Span<Global> values, Global largest, Span<Global> out) {
+  Buffer<std::uint64_t> other(exec, values.size);
+  cub::DoubleBuffer<std::uint64_t> keys(reinterpret_cast<std::uint64_t*>(values.data), other.data());
+  const int bits = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(largest | 1)));
+  run(exec, [&](void* space, std::size_t& bytes, cudaStream_t stream) {
+    return cub::DeviceRadixSort::SortKeys(space, bytes, keys, values.size, 0, bits, stream);
+  });
+  const Span<const Global> sorted{reinterpret_cast<const Global*>(keys.Current()), values.size};
   Buffer<Offset> count(exec, 1);
   run(exec, [&](void* space, std::size_t& bytes, cudaStream_t stream) {
     return cub::DeviceSelect::Unique(space, bytes, sorted.data, out.data, count.data(), sorted.size, stream);

@@ -8,7 +8,7 @@ namespace cairn::with_cub {
 void running_sum(const Exec& exec, Span<Offset> values);
 // Both write to the front of `out` and return how many.
 Offset select_flagged(const Exec& exec, Span<const std::uint8_t> flags, Span<Index> out);
-Offset select_distinct(const Exec& exec, Span<const Global> sorted, Span<Global> out);
+Offset sort_distinct(const Exec& exec, Span<Global> values, Global largest, Span<Global> out);
 template <class Key>
 Buffer<std::uint32_t> sort_keys(const Exec& exec, Buffer<Key>& keys, Key largest);
 

@@ -23,6 +23,11 @@ inline constexpr int loads_in_flight = 4;
 
 CAIRN_HD int lowest_set_bit(std::uint32_t bits) { return __ffs(bits) - 1; }
 CAIRN_HD int count_set_bits(std::uint32_t bits) { return __popc(bits); }
+CAIRN_HD std::int64_t gpu_nanoseconds() {
+  std::int64_t now;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+  return now;
+}
 CAIRN_HD void prefetch(const void* address) { asm volatile("prefetch.global.L2 [%0];" ::"l"(address)); }
 
 template <class T>

@@ -27,6 +27,14 @@ Sum in_pieces(Offset count, Offset grain, const Body& body) {
   return sums[0];
 }
 
+// Returns a launch's total, or leaves it where the launch is to.
+template <class Sum>
+Sum hand_over(const Work& work, const Sum& total) {
+  if (work.landing == nullptr) return total;
+  *static_cast<Sum*>(work.landing) = total;
+  return {};
+}
+
 template <class Kernel>
 SumOf<Kernel> launch_rows(const Work& work, const Kernel& kernel) {
   using Sum = SumOf<Kernel>;
