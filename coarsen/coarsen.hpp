@@ -11,6 +11,8 @@ enum class Aggression { distance_two, twice };
 struct CoarsenOptions {
   Coarsening method = Coarsening::pmis;
   Aggression aggression = Aggression::distance_two;
+  int subdomain_rows =
+      0;  // The most in a subdomain of the Ruge-Stueben passes on a device; 0 to suit the method.
 };
 
 Splitting coarsen(const Strength& S, const CoarsenOptions& options, bool aggressive);

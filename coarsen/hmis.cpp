@@ -16,8 +16,8 @@ struct KeepChosen {
 
 }  // namespace
 
-Splitting hmis(const Strength& S) {
-  const Buffer<State> given = ruge_stueben_interior(S, Passes::first);
+Splitting hmis(const Strength& S, Index subdomain_rows) {
+  const Buffer<State> given = ruge_stueben_interior(S, Passes::first, subdomain_rows);
   Buffer<State> states = pmis_priorities(S);
   for_each(S.A.exec(), {S.A.rows(), 3 * states.bytes()}, KeepChosen{given.view(), states.span()});
   pmis_rounds(S, states.span());

@@ -1,14 +1,22 @@
-// Hybrid Gauss-Seidel: in row order inside a rank, with ghosts fixed at the start of each sweep. A
-// symmetric sweep is a forward pass and a backward one, with one halo exchange.
+// Hybrid Gauss-Seidel: in row order inside a subdomain, with the other subdomains' values fixed for the pass
+// and other ranks' for the sweep. A symmetric sweep is a forward pass and a backward one.
+//
+// On a CPU, a rank is one subdomain. On a device, a rank has subdomains of at most `subdomain_rows` rows, and
+// a pass is one product and one launch for all of them.
 #pragma once
 
 #include "relax/smoother.hpp"
 
 namespace cairn {
 
-// It keeps A's fp64 rows, and smooths with A times `scale`.
+// A pass takes as long as a subdomain's chain of fronts. At this size it smooths almost as well as one over
+// the rank.
+inline constexpr Index swept_subdomain_rows = 1024;
+
+// It smooths with A times `scale`.
 template <class T>
 std::unique_ptr<Smoother<T>> make_gauss_seidel(const DistMatrix& A, double scale,
-                                               const SmootherOptions& options);
+                                               const SmootherOptions& options,
+                                               Index subdomain_rows = swept_subdomain_rows);
 
 }  // namespace cairn

@@ -1,27 +1,34 @@
-// An order in which many rows can be relaxed at once, with the result of relaxing them one by one.
+// The triangles of A's subdomains, in an order in which many of a subdomain's rows can be solved at once,
+// with the result of solving them one by one.
 #pragma once
 
-#include <vector>
-
-#include "linalg/sparse/csr.hpp"
+#include "linalg/sparse/subdomains.hpp"
 
 namespace cairn {
 
-// A stretch of the order, for one launch. Its rows are either independent or taken in turn.
-struct Stretch {
-  Index first = 0;
-  Index rows = 0;
-  bool in_turn = false;
-};
+// A row's place in its subdomain.
+using InnerColumn = std::uint16_t;
+inline constexpr Index most_wavefront_rows = 1 << 16;
 
-// Of two coupled rows, the earlier comes in an earlier stretch or earlier in one that is taken in turn.
-// So the order also holds when it is read backward.
+// Rows are listed by subdomain, and then by front. Of two coupled rows of a subdomain, the earlier is in an
+// earlier front, so the order also holds when it is read backward.
+//
+// The diagonal d_i is a_ii, unless row i is coupled so heavily to other subdomains that a sweep could
+// diverge.
 struct Wavefronts {
-  Buffer<Index> order;  // Empty for the rows' own order.
-  std::vector<Stretch> stretches;
+  Buffer<Index> subdomain_starts;
+  Buffer<Index> depths;        // Each subdomain's number of fronts.
+  Buffer<Index> front_starts;  // Front f of the subdomain that starts at s starts at front_starts[s + f].
+  Buffer<Index> rows;
+  Buffer<double> inverse;  // 1 / d_i
+  // CSR of a_ij / d_i: all rows of the lower triangles, and then all rows of the upper ones.
+  Buffer<Offset> ptr;
+  Buffer<InnerColumn> col;
+  Buffer<double> val;
+  Index largest_subdomain = 0;
+  Offset fronts = 0;
 };
 
-// Couplings to ghosts do not count. For a device, A's pattern is copied to the host and analysed there.
-Wavefronts find_wavefronts(const Exec& exec, const Csr& A);
+Wavefronts find_wavefronts(const Exec& exec, const Csr& A, Subdomains subdomains);
 
 }  // namespace cairn

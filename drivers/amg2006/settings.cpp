@@ -82,6 +82,7 @@ Options method_of(int solver) {
   options.set("smoother", pcg ? "symmetric-gauss-seidel" : "gauss-seidel")
       .set("sweeps", "1")
       .set("cycle", "v");
+  options.set("strength-rise", "0").set("method", "classical").set("reorder", "off");
   options.set("max-row-sum", "0.9").set("coarsest-size", "9").set("max-levels", "25");
   if (solver % 3 == 0) {
     set_classical(options);

@@ -43,7 +43,7 @@ Named named_system(const std::string& text, const Refinement& refinement = {}) {
   }
   Named named;
   for (int rank = 0; rank < layout.ranks(); ++rank) {
-    const auto [A, b] = assemble(layout, rank, Load::cosine);
+    const auto [A, b, hints] = assemble(layout, rank, Load::cosine);
     EXPECT_EQ(A.global_rows, std::ssize(points));
     for (const Offset i : below(A.rows())) {
       const Point& row = points.at(A.first_row + i);
@@ -79,7 +79,7 @@ const std::string two_rods =
     "MatrixSetValues: 1 (3+) (3+) [1] 0 0 6\n";
 
 TEST(Parts, JointsActOneWayZerosAreStoredAndTheLastOverrideWins) {
-  const auto [A, b] =
+  const auto [A, b, hints] =
       assemble(Layout(parse_parts(two_rods, "input"), {.refine = {2, 1, 1}}), 0, Load::cosine);
   EXPECT_THAT(A.offsets, testing::ElementsAre(0, 2, 5, 7, 9));
   EXPECT_THAT(A.columns, testing::ElementsAre(0, 1, 1, 0, 2, 2, 3, 3, 2));

@@ -54,7 +54,8 @@ double sum_of_powers(const Array<double>& values, int power) {
 TEST_F(Reference, SystemsHaveTheSameFingerprints) {
   for (const Record& record : records()) {
     SCOPED_TRACE(record.at("arguments"));
-    const auto [A, b] = make_workload(world(), parse_settings(split(record.at("arguments"), ' ')))->build({});
+    const auto [A, b, hints] =
+        make_workload(world(), parse_settings(split(record.at("arguments"), ' ')))->build({});
     EXPECT_EQ(world().sum(A.rows()), std::stoll(record.at("rows")));
     EXPECT_EQ(world().sum(A.entries()), std::stoll(record.at("nonzeros")));
     EXPECT_NEAR(sum_of_powers(A.values, 1) / std::stod(record.at("entry_sum")), 1, 1e-9);

@@ -1,6 +1,7 @@
 // The classical coarseners against naive ones, and against what the papers promise of them.
 #include "amg/solver/policy/classical.hpp"
 #include "tests/classical/naive_coarsening.hpp"
+#include "tests/classical/subdomain_owners.hpp"
 
 namespace cairn::tests {
 namespace {
@@ -9,12 +10,21 @@ constexpr double theta = 0.25;
 constexpr std::array methods{Coarsening::pmis, Coarsening::hmis, Coarsening::falgout, Coarsening::cljp,
                              Coarsening::ruge_stueben};
 
+// Its fine points are often coupled.
+Rows denser_random_matrix(int rows) {
+  Rows A = random_matrix(rows, 3);
+  const Rows more = random_matrix(rows, 5);
+  for (const int i : below(rows)) A[i].insert(more[i].begin(), more[i].end());
+  return A;
+}
+
 class Coarseners : public OnEachBackend {
  protected:
-  naive::Points coarse_points(const Rows& whole, const Owners& owners, Coarsening method,
-                              bool twice = false) const {
+  naive::Points coarse_points(const Rows& whole, const Owners& owners, Coarsening method, bool twice = false,
+                              int subdomain_rows = 0) const {
     const DistMatrix A = distribute(whole, owners);
-    const Splitting cf = coarsen(strong_couplings(A, {theta, 1}), {method, Aggression::twice}, twice);
+    const Splitting cf =
+        coarsen(strong_couplings(A, {theta, 1}), {method, Aggression::twice, subdomain_rows}, twice);
     const std::vector<double> kinds = gather(A, cf.kinds.view());
     naive::Points points;
     for (int i = 0; i < std::ssize(kinds); ++i) {
@@ -39,10 +49,22 @@ TEST_P(Coarseners, ChooseThePointsThatNaiveOnesDo) {
   }
 }
 
+// On the host, a rank is one subdomain however large.
+TEST_P(Coarseners, TreatSubdomainsAsRanks) {
+  constexpr int most_rows = 60;
+  for (const Rows& A : {denser_random_matrix(250), grid_laplacian(7, 6, 6)}) {
+    const naive::Graph S = naive::strength(A, theta);
+    const Owners ranks = partitions(A).back();
+    const Owners owners = exec->on_host() ? ranks : subdomain_owners(distribute(A, ranks), most_rows);
+    for (const Coarsening method : {Coarsening::hmis, Coarsening::falgout, Coarsening::ruge_stueben}) {
+      SCOPED_TRACE(testing::Message() << A.size() << " rows, method " << static_cast<int>(method));
+      EXPECT_EQ(coarse_points(A, ranks, method, false, most_rows), naive::coarsen(method, S, owners));
+    }
+  }
+}
+
 TEST_P(Coarseners, CljpAndFalgoutGiveCoupledFinePointsACommonCoarseOne) {
-  Rows A = random_matrix(300, 3);
-  const Rows more = random_matrix(300, 5);  // Denser, so that fine points are often coupled.
-  for (int i = 0; i < std::ssize(A); ++i) A[i].insert(more[i].begin(), more[i].end());
+  const Rows A = denser_random_matrix(300);
   const naive::Graph S = naive::strength(A, theta);
   for (const Coarsening method : {Coarsening::cljp, Coarsening::falgout}) {
     const naive::Points coarse = coarse_points(A, partitions(A)[0], method);
@@ -58,7 +80,7 @@ TEST_P(Coarseners, CljpAndFalgoutGiveCoupledFinePointsACommonCoarseOne) {
   }
 }
 
-TEST_P(Coarseners, RugeStuebenMakesACheckerboardOfAGridAndBooksItsCopies) {
+TEST_P(Coarseners, RugeStuebenMakesACheckerboardOfAGridWithoutCopyingItsGraph) {
   const Rows A = grid_laplacian(5, 7, 5);
   ledger.reset();
   const naive::Points coarse = coarse_points(A, Owners(A.size(), 0), Coarsening::ruge_stueben);
@@ -66,10 +88,9 @@ TEST_P(Coarseners, RugeStuebenMakesACheckerboardOfAGridAndBooksItsCopies) {
   for (const int i : coarse) EXPECT_EQ(i % 2, *coarse.begin() % 2);  // Every extent is odd.
 
   Offset copied = 0;
-  for (const LedgerRow& row : ledger.rows()) copied += row.stage == "copies" ? row.bytes_to_host : 0;
-  Offset entries = 0;
-  for (const auto& row : A) entries += std::ssize(row);
-  EXPECT_EQ(comm.sum(copied) >= 4 * entries, !exec->on_host());
+  for (const LedgerRow& row : ledger.rows())
+    copied += row.stage == "coarsening" || row.stage == "copies" ? row.bytes_to_host : 0;
+  EXPECT_LT(copied, std::ssize(A));
 }
 
 TEST(Coarsening, CljpTakesOverFromASlowRugeStuebenPass) {

@@ -1,8 +1,8 @@
 // Hybrid Gauss-Seidel against a loop over the rows.
 #include <cmath>
 
-#include "relax/smoother.hpp"
-#include "tests/support/backends.hpp"
+#include "relax/gauss_seidel.hpp"
+#include "tests/classical/subdomain_owners.hpp"
 
 namespace cairn::tests {
 namespace {
@@ -10,18 +10,34 @@ namespace {
 using Vector = std::vector<double>;
 constexpr double scale = 0.25;
 
-Vector naive_sweeps(const Rows& A, const Owners& owners, const SmootherOptions& options, const Vector& b,
+struct Division {
+  Owners ranks;
+  Owners subdomains;
+};
+
+double guarded_diagonal(const Rows& A, const Division& by, int i) {
+  double outside = 0;
+  for (const auto& [j, value] : A[i])
+    outside += by.ranks[j] == by.ranks[i] && by.subdomains[j] != by.subdomains[i] ? std::abs(value) : 0;
+  return std::max(A[i].at(i), 2 * A[i].at(i) / 3 + outside / 2);
+}
+
+Vector naive_sweeps(const Rows& A, const Division& by, const SmootherOptions& options, const Vector& b,
                     Vector x) {
   const int rows = static_cast<int>(A.size());
-  const int visits = options.method == Smoothing::gauss_seidel ? rows : 2 * rows;
   for (int sweep = 0; sweep < options.sweeps; ++sweep) {
-    const Vector frozen = x;
-    for (const int visit : below(visits)) {
-      const int i = visit < rows ? visit : 2 * rows - 1 - visit;
-      double residual = b[i];
-      for (const auto& [j, value] : A[i])
-        residual -= scale * value * (owners[j] == owners[i] ? x[j] : frozen[j]);
-      x[i] += residual / (scale * A[i].at(i));
+    const Vector before_sweep = x;
+    for (const int pass : below(options.method == Smoothing::gauss_seidel ? 1 : 2)) {
+      const Vector before_pass = x;
+      for (const int visit : below(rows)) {
+        const int i = pass == 0 ? visit : rows - 1 - visit;
+        double residual = b[i];
+        for (const auto& [j, value] : A[i]) {
+          const Vector& within_rank = by.subdomains[j] == by.subdomains[i] ? x : before_pass;
+          residual -= scale * value * (by.ranks[j] == by.ranks[i] ? within_rank : before_sweep)[j];
+        }
+        x[i] += residual / (scale * guarded_diagonal(A, by, i));
+      }
     }
   }
   return x;
@@ -45,8 +61,8 @@ class GaussSeidel : public OnEachBackend {
   }
 
   template <class T>
-  double error(const Rows& whole, const Owners& owners, const SmootherOptions& options,
-               bool from_zero) const {
+  double error(const Rows& whole, const Owners& owners, const SmootherOptions& options, bool from_zero,
+               Index subdomain_rows = swept_subdomain_rows) const {
     const DistMatrix A = distribute(whole, owners);
     const DistOperator packed{make_operator(*exec, A.share_local(), A.rows(), {Format::csr, scale}),
                               A.share_halo()};
@@ -55,12 +71,12 @@ class GaussSeidel : public OnEachBackend {
     Buffer<T> x = share<T>(A, start);
     Buffer<T> spare(*exec, x.size());
     Iterate<T> iterate{x.span(), spare.span()};
-    LevelHints hints;
-    make_smoother<T>(A, packed, options, hints)
+    make_gauss_seidel<T>(A, scale, options, subdomain_rows)
         ->smooth(packed, share<T>(A, b).view(), iterate, from_zero ? Sweep::first : Sweep::after_correction);
 
     const Vector actual = gather(A, iterate.x);
-    const Vector expected = naive_sweeps(whole, owners, options, b, from_zero ? Vector(b.size()) : start);
+    const Division division{owners, exec->on_host() ? owners : subdomain_owners(A, subdomain_rows)};
+    const Vector expected = naive_sweeps(whole, division, options, b, from_zero ? Vector(b.size()) : start);
     double difference = 0;
     double size = 0;
     for (const std::size_t i : below(b.size())) {
@@ -82,6 +98,21 @@ TEST_P(GaussSeidel, RelaxesInRowOrderWithGhostsFrozen) {
         EXPECT_LT(error<double>(A, owners, {.method = method, .sweeps = 2}, true), 1e-14);
         EXPECT_LT(error<float>(A, owners, {.method = method}, true), 1e-6);
       }
+    }
+  }
+}
+
+// The dense matrix's rows are long enough for several lanes, and mostly leave their subdomains.
+TEST_P(GaussSeidel, RelaxesSubdomainsSideBySide) {
+  Rows dense(150);
+  for (const int i : below(150)) {
+    for (const int j : below(150)) dense[i][j] = i == j ? 100 : -1.0 / (1 + (i * j) % 3);
+  }
+  for (const Rows& A : {random_matrix(200, 4), grid_laplacian(7, 6, 5), dense}) {
+    for (const Smoothing method : {Smoothing::gauss_seidel, Smoothing::symmetric_gauss_seidel}) {
+      SCOPED_TRACE(testing::Message() << A.size() << " rows, method " << static_cast<int>(method));
+      EXPECT_LT(error<double>(A, partitions(A).back(), {.method = method, .sweeps = 2}, true, 40), 1e-14);
+      EXPECT_LT(error<float>(A, partitions(A).front(), {.method = method}, false, 7), 1e-6);
     }
   }
 }
