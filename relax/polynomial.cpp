@@ -42,7 +42,7 @@ struct Step {
 
 template <class T>
 struct StepAndDot : Step<T> {
-  using Sum = SweepDot;
+  using Sum = Totals<double, 1>;
 
   CAIRN_HD void operator()(Index i, const typename Step<T>::Row& row, T product, Sum& dot) const {
     dot[0] += static_cast<double>(row.b) * Step<T>::operator()(i, row, product);
@@ -112,12 +112,13 @@ class Polynomial final : public Smoother<T> {
     take_steps(A, b, iterate, from_zero ? 1 : 0, steps_.size());
   }
 
-  std::optional<SweepDot> smooth_and_dot(const DistOperator& A, Span<const T> b,
-                                         Iterate<T>& iterate) const override {
+  bool smooth_and_dot(const DistOperator& A, Span<const T> b, Iterate<T>& iterate,
+                      double* dot) const override {
     take_steps(A, b, iterate, 0, steps_.size() - 1);
     std::swap(iterate.x, iterate.spare);
-    return multiply(A, iterate.spare, StepAndDot<T>{{W_.view(), b, iterate.spare, steps_.back(), iterate.x}},
-                    iterate.take_ghosts());
+    multiply(A, iterate.spare, StepAndDot<T>{{W_.view(), b, iterate.spare, steps_.back(), iterate.x}},
+             iterate.take_ghosts(), dot);
+    return true;
   }
 
  private:

@@ -60,20 +60,18 @@ struct Iterate {
   Ghosts take_ghosts() { return std::exchange(ghosts, Ghosts::stale); }
 };
 
-// This rank's share of b.x.
-using SweepDot = Totals<double, 1>;
-
 template <class T>
 class Smoother {
  public:
   virtual ~Smoother() = default;
   // Improves x for A x = b. It neither allocates nor, where there is no halo, waits.
   virtual void smooth(const DistOperator& A, Span<const T> b, Iterate<T>& iterate, Sweep sweep) const = 0;
-  // The same after the correction, returning the dot product if it comes at no extra cost.
-  virtual std::optional<SweepDot> smooth_and_dot(const DistOperator& A, Span<const T> b,
-                                                 Iterate<T>& iterate) const {
+  // The same after the correction. If it comes at no extra cost, it also leaves this rank's share of b.x at
+  // `dot`, which kernels can write, and returns true.
+  virtual bool smooth_and_dot(const DistOperator& A, Span<const T> b, Iterate<T>& iterate,
+                              double* /*dot*/) const {
     smooth(A, b, iterate, Sweep::after_correction);
-    return std::nullopt;
+    return false;
   }
   // Whether its launches can go into a CUDA graph.
   virtual bool recordable() const { return true; }

@@ -17,7 +17,6 @@ class BiCgStab final : public Krylov {
 
   Stop run(System& system, Monitor& monitor) override {
     const Vectors& vectors = system.vectors();
-    const Comm::Steady steady(vectors.comm);
     copy(vectors.exec, r_.view(), shadow_.span());
     copy(vectors.exec, r_.view(), p_.span());
     double rho = vectors.dots(r_.view(), {shadow_.view()})[0];

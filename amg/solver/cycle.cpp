@@ -32,7 +32,7 @@ Cycle<T>::Cycle(Context& context, const Plan& plan, Hierarchy hierarchy, bool fu
     statistics_[depth].smoother = level.smoother->name();
   }
   make_vectors();
-  record_tail();
+  plan_tail();
   if (direct() != nullptr) {
     const auto account = context.ledger.open_level(static_cast<int>(levels_.size()) - 1);
     const auto stage = context.ledger.open(Stage::coarsest);
@@ -52,7 +52,7 @@ Cycle<T>::Cycle(const Cycle<Narrow>& narrow)
     levels_.push_back(
         {level.A, level.link, level.smoother ? level.smoother->widened() : nullptr, level.direct});
   make_vectors();
-  record_tail();
+  plan_tail();
 }
 
 template <class T>
@@ -106,44 +106,50 @@ int Cycle<T>::first_recordable() const {
 }
 
 template <class T>
-void Cycle<T>::record_tail() {
+void Cycle<T>::plan_tail() {
   const int depth = larger(first_recordable(), 1);
   if (depth + 1 >= std::ssize(levels_)) return;
-  const auto phase = context_.ledger.open(Phase::solve);
-  tail_ = levels_[depth].A->exec().record([this, depth] { tail_result_ = visit_coarse(depth, shape_); });
   tail_depth_ = depth;
+  // A device that is still packing hides this. But a cycle among peers is likely to go into a larger graph.
+  if (context_.comm.size() == 1 || !recordable()) record_tail();
 }
 
 template <class T>
-typename Cycle<T>::Result Cycle<T>::apply(Span<const T> r, bool want_dot) {
+void Cycle<T>::record_tail() {
+  const auto phase = context_.ledger.open(Phase::solve);
+  tail_ = levels_[tail_depth_].A->exec().record([this] { tail_result_ = visit_coarse(tail_depth_, shape_); });
+}
+
+template <class T>
+typename Cycle<T>::Result Cycle<T>::apply(Span<const T> r, double* dot) {
   Iterate<T> iterate{levels_[0].x.span(), levels_[0].spare.span()};
-  const std::optional<SweepDot> dot = visit(0, shape_, r, iterate, true, want_dot);
-  return {iterate.x, dot};
+  const bool has_dot = visit(0, shape_, r, iterate, Sweep::first, dot);
+  return {iterate.x, has_dot};
 }
 
 template <class T>
-std::optional<SweepDot> Cycle<T>::visit(int depth, CycleShape shape, Span<const T> b, Iterate<T>& iterate,
-                                        bool from_zero, bool want_dot) {
+bool Cycle<T>::visit(int depth, CycleShape shape, Span<const T> b, Iterate<T>& iterate, Sweep first,
+                     double* dot) {
   Level& level = levels_[depth];
   const auto account = context_.ledger.open_level(depth);
   if (level.direct) {
     const auto stage = context_.ledger.open(Stage::coarsest);
     level.direct->solve(b, iterate.x);
-    return std::nullopt;
+    return false;
   }
-  if (!level.smoother) return std::nullopt;
+  if (!level.smoother) return false;
   {
     const auto stage = context_.ledger.open(Stage::relaxation);
-    level.smoother->smooth(*level.A, b, iterate, from_zero ? Sweep::first : Sweep::before_correction);
+    level.smoother->smooth(*level.A, b, iterate, first);
   }
-  if (one_sweep_only_) return std::nullopt;
+  if (one_sweep_only_) return false;
   if (level.link) correct(depth, shape, b, iterate);
 
   const auto stage = context_.ledger.open(Stage::relaxation);
-  if (want_dot) return level.smoother->smooth_and_dot(*level.A, b, iterate);
+  if (dot != nullptr) return level.smoother->smooth_and_dot(*level.A, b, iterate, dot);
   level.smoother->smooth(*level.A, b, iterate, Sweep::after_correction);
   iterate.ghosts = Ghosts::stale;
-  return std::nullopt;
+  return false;
 }
 
 template <class T>
@@ -179,7 +185,9 @@ void Cycle<T>::correct(int depth, CycleShape shape, Span<const T> b, Iterate<T>&
 
 template <class T>
 Span<T> Cycle<T>::solve_coarse(int depth, CycleShape shape) {
-  if (depth != tail_depth_ || shape != shape_) return visit_coarse(depth, shape);
+  if (depth != tail_depth_ || shape != shape_ || levels_[depth].A->exec().recording())
+    return visit_coarse(depth, shape);
+  if (!tail_) record_tail();
   tail_();
   return tail_result_;
 }
@@ -189,9 +197,10 @@ template <class T>
 Span<T> Cycle<T>::visit_coarse(int depth, CycleShape shape) {
   Level& level = levels_[depth];
   Iterate<T> iterate{level.x.span(), level.spare.span()};
-  visit(depth, shape, level.b.view(), iterate, true, false);
+  visit(depth, shape, level.b.view(), iterate, Sweep::first);
   if (shape != CycleShape::v && !level.direct) {
-    visit(depth, shape == CycleShape::w ? shape : CycleShape::v, level.b.view(), iterate, false, false);
+    visit(depth, shape == CycleShape::w ? shape : CycleShape::v, level.b.view(), iterate,
+          Sweep::before_correction);
   }
   return iterate.x;
 }

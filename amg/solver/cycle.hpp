@@ -25,12 +25,12 @@ class Cycle {
 
   struct Result {
     Span<T> z;  // As long as matrix().columns(), and the caller's to use until the next cycle.
-    std::optional<SweepDot> dot;
+    bool has_dot = false;
   };
   // Whether the host takes no part in a cycle, so that it can go into a graph.
   bool recordable() const { return first_recordable() == 0; }
-  // One cycle from zero.
-  Result apply(Span<const T> r, bool want_dot);
+  // One cycle from zero. Its smoother may leave this rank's share of r.z at `dot`.
+  Result apply(Span<const T> r, double* dot = nullptr);
 
  private:
   template <class>
@@ -51,9 +51,10 @@ class Cycle {
   Level make_level(const Plan& plan, const DistMatrix& A, const Links& links, int depth, bool full_finest);
   void make_vectors();
   int first_recordable() const;
+  void plan_tail();
   void record_tail();
-  std::optional<SweepDot> visit(int depth, CycleShape shape, Span<const T> b, Iterate<T>& iterate,
-                                bool from_zero, bool want_dot);
+  bool visit(int depth, CycleShape shape, Span<const T> b, Iterate<T>& iterate, Sweep first,
+             double* dot = nullptr);
   void correct(int depth, CycleShape shape, Span<const T> b, Iterate<T>& iterate);
   Span<T> solve_coarse(int depth, CycleShape shape);
   Span<T> visit_coarse(int depth, CycleShape shape);

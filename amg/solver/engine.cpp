@@ -158,7 +158,6 @@ void Engine::apply(Located<const double> r, Located<double> z) {
     own_r = scaled.view();
   }
   {
-    const Comm::Steady steady(context_.comm);
     const bool identity = plan.config.preconditioner == Preconditioning::none;
     const double size = plan.fp64() ? 1 : vectors.largest(own_r);
     M.apply(own_r, size, own_z, identity ? plan.properties.sign : plan.properties.scale);

@@ -87,7 +87,6 @@ class Gmres final : public Krylov {
     const DistOperator& A = M_.matrix();
     if (std::ssize(V_) == j + 1) V_.emplace_back(A.exec(), A.rows());
     if (std::ssize(Z_) == j) Z_.emplace_back(A.exec(), A.columns());
-    const Comm::Steady steady(vectors.comm);
     const Span<double> w = V_[j + 1].span();
     M_.apply(V_[j].view(), 1, Z_[j].span());
     apply_matrix(A, Z_[j].span(), w);

@@ -32,6 +32,7 @@ class Monitor {
   Stop count(double norm, double energy_gain = 0);
 
   double norm() const { return norm_; }
+  double target() const { return target_; }
   // How many times too large the last estimate is.
   double excess() const { return norm_ / target_; }
   int iterations() const { return static_cast<int>(history.size()); }

@@ -4,9 +4,13 @@
 // In fp32 only x is fp64. The residual then drifts from the true one, which replaces it each time it
 // has fallen by several digits; the search direction is kept unless that would do harm. In fp64 the
 // method is the flexible one.
+//
+// The host reads the scalars once per iteration, while the residual is updated. Where no rank needs MPI for
+// it, the rest of an iteration is one graph.
 #include <cmath>
 
 #include "amg/solver/krylov.hpp"
+#include "amg/solver/pcg_scalars.hpp"
 #include "linalg/dist/dist_spmv.hpp"
 #include "linalg/exec/elementwise.hpp"
 #include "linalg/exec/launch.hpp"
@@ -14,17 +18,19 @@
 namespace cairn {
 namespace {
 
+// An fp32 residual that has fallen this far has drifted from the true one.
+constexpr double first_fp32_fall = 2e-5;
+
 template <class T>
 struct ResidualDots {
-  enum { rz, qz };
-  using Sum = Totals<double, 2>;
+  using Sum = Totals<double, residual_sums>;
   Span<const T> r;
   Span<const T> z;
   Span<const T> q;  // May be empty.
 
   CAIRN_HD void operator()(Index i, Sum& dots) const {
-    dots[rz] += static_cast<double>(r[i]) * z[i];
-    if (!q.empty()) dots[qz] += static_cast<double>(q[i]) * z[i];
+    dots[r_z] += static_cast<double>(r[i]) * z[i];
+    if (!q.empty()) dots[q_z] += static_cast<double>(q[i]) * z[i];
   }
 };
 
@@ -32,33 +38,46 @@ struct ResidualDots {
 template <class T>
 struct NextDirection {
   Span<const T> z;
-  T beta;
-  double step;
+  const PcgScalars* scalars;
   Span<T> p;
   Span<double> x;
 
   CAIRN_HD void operator()(Index i) const {
-    const T old = p[i];
     const T fresh = z[i];
-    x[i] += step * old;
-    p[i] = fresh + beta * old;
+    const T old = p[i];
+    const double x_i = x[i];
+    const auto beta = static_cast<T>(scalars->beta);
+    const double step = scalars->step_taken;
+    if (step != 0) x[i] = x_i + step * old;
+    p[i] = beta == 0 ? fresh : fresh + beta * old;
   }
 };
 
-template <class T, class U>
-struct AddMultiple {
-  Span<const T> from;
-  U factor;
-  Span<U> to;
+template <class T>
+struct NextResidual {
+  Span<const T> q;
+  const PcgScalars* scalars;
+  Span<T> r;
 
-  CAIRN_HD U load(Offset i) const { return to[i] + factor * from[i]; }
-  CAIRN_HD void operator()(Offset i, U value) const { to[i] = value; }
+  CAIRN_HD T load(Offset i) const { return r[i] - static_cast<T>(scalars->alpha) * q[i]; }
+  CAIRN_HD void operator()(Offset i, T value) const {
+    if (!scalars->ends) r[i] = value;
+  }
+};
+
+template <class T>
+struct LastStep {
+  Span<const T> p;
+  double step;
+  Span<double> x;
+
+  CAIRN_HD double load(Offset i) const { return x[i] + step * p[i]; }
+  CAIRN_HD void operator()(Offset i, double value) const { x[i] = value; }
 };
 
 template <class T>
 struct ProductDots {
-  enum { pq, rr, rq, qq };
-  using Sum = Totals<double, 4>;
+  using Sum = Totals<double, product_sums>;
   static constexpr Offset bytes = 2 * sizeof(T);
   Span<const T> p;
   Span<const T> r;
@@ -67,13 +86,13 @@ struct ProductDots {
 
   CAIRN_HD T load(Index i) const { return r[i]; }
   CAIRN_HD void operator()(Index i, T r_i, T product, Sum& dots) const {
-    dots[pq] += static_cast<double>(p[i]) * product;
+    dots[p_q] += static_cast<double>(p[i]) * product;
     q[i] = product;
     const double weighted_r = weights.empty() ? r_i : r_i * weights[i];
     const double weighted_q = weights.empty() ? product : product * weights[i];
-    dots[rr] += weighted_r * weighted_r;
-    dots[rq] += weighted_r * weighted_q;
-    dots[qq] += weighted_q * weighted_q;
+    dots[r_r] += weighted_r * weighted_r;
+    dots[r_q] += weighted_r * weighted_q;
+    dots[q_q] += weighted_q * weighted_q;
   }
 };
 
@@ -82,106 +101,109 @@ class Pcg final : public Krylov {
   static constexpr bool fp32 = std::is_same_v<T, float>;
 
  public:
-  // Takes r and its norm.
-  using Precondition = std::function<typename Cycle<T>::Result(Span<const T>, double)>;
+  // Takes r, its norm, and where it may leave r.z.
+  using Precondition = std::function<typename Cycle<T>::Result(Span<const T>, double, double*)>;
 
-  Pcg(const DistOperator& A, Precondition M, double sign)
+  // `recordable` says that M can go into a graph, and so does not look at the norm.
+  Pcg(const DistOperator& A, Precondition M, bool recordable, double sign)
       : A_(A),
+        exec_(A.exec()),
         M_(std::move(M)),
-        sign_(sign),
-        r_(A.exec(), A.rows()),
-        p_(A.exec(), A.columns()),
-        q_(A.exec(), fp32 ? 0 : A.rows()) {}
+        recordable_(recordable),
+        stretch_{.sign = sign, .flexible = !fp32},
+        r_(exec_, A.rows()),
+        p_(exec_, A.columns()),
+        q_(zeros<T>(exec_, fp32 ? 0 : A.rows())),
+        scalars_(exec_, 1) {}
 
   Residual load(System& system, bool afresh) override {
     const Residual residual = system.residual(r_.span());
-    const bool drifted = !afresh && residual.own_norm > 3 * estimate_;
-    if (afresh) fall_ = 2e-5;
-    if (drifted) fall_ = std::sqrt(fall_);
-    if (afresh || drifted) rz_ = 0;
+    const bool drifted = !afresh && residual.own_norm > 3 * seen_.estimate;
+    if (afresh) stretch_.fall = fp32 ? first_fp32_fall : 0;
+    if (drifted) stretch_.fall = std::sqrt(stretch_.fall);
+    stretch_.keeps_direction = !afresh && !drifted;
     return residual;
   }
 
   Stop run(System& system, Monitor& monitor) override {
-    const Exec& exec = A_.exec();
+    const auto stage = exec_.ledger().open(Stage::vectors);
     const Comm& comm = system.vectors().comm;
-    const Comm::Steady steady(comm);
-    const auto stage = exec.ledger().open(Stage::vectors);
-    const Span<const double> weights = system.vectors().weights;
-    const Index n = A_.rows();
-    double step = 0;  // The multiple of p that x still lacks.
-    double highest = monitor.norm();
-    bool replaced = true;
+    Transport& transport = comm.transport(exec_);
+    const Arrays arrays{system.x(), system.vectors().weights, transport.summands(exec_)};
+    stretch_.unit = system.step();
+    stretch_.target = monitor.target();
+    stretch_.highest = monitor.norm();
+    begin_stretch(exec_, scalars_.data(), stretch_);
+    // One rank's launches are far enough ahead of its device without a graph.
+    const bool as_graph = recordable_ && comm.size() > 1 && transport.sums_recordable();
+    if (as_graph && (!graph_ || arrays != recorded_)) {
+      graph_ = exec_.record([this, &transport, arrays] { queue_iteration(transport, arrays, 1); });
+      recorded_ = arrays;
+    }
+
     Stop stop = Stop::none;
     while (stop == Stop::none) {
-      const auto [z, known] = M_(r_.view(), monitor.norm());
-      const Span<const T> last_q = rz_ == 0 ? Span<const T>() : q_.view();
-      auto dots = known ? Totals<double, 2>{{(*known)[0]}}
-                        : for_each(exec, {n, 3 * r_.bytes()}, ResidualDots<T>{r_.view(), z, last_q});
-      comm.reduce(std::span<double>(dots.value), MPI_SUM);
-      const double rz = dots[ResidualDots<T>::rz];
-      if (!(sign_ * rz > 0)) {
-        stop = Stop::breakdown;
-        break;
-      }
-      // If replacing the residual has set back the error's energy, the old direction would do harm.
-      const double gain = rz_ == 0 ? 1 : rz / rz_;
-      if (std::exchange(replaced, false) && gain > smaller(2 * gain_, 1.0)) rz_ = 0;
-      gain_ = gain;
-      if (rz_ == 0) {
-        copy(exec, z.first(n), p_.span());
-      } else {
-        const double beta = (fp32 ? rz : -alpha_ * dots[ResidualDots<T>::qz]) / rz_;
-        for_each(exec, {n, 3 * r_.bytes() + 16 * Offset{n}},
-                 NextDirection<T>{z, static_cast<T>(beta), step, p_.span(), system.x()});
-        step = 0;
-      }
-      rz_ = rz;
-
-      const Span<T> q = fp32 ? z : q_.span();  // z is no longer needed, so q reuses its storage.
-      auto products = multiply_and_dot(q, weights);
-      comm.reduce(std::span<double>(products.value), MPI_SUM);
-      if (!(sign_ * products[ProductDots<T>::pq] > 0)) {
-        stop = Stop::breakdown;
-        break;
-      }
-      alpha_ = rz / products[ProductDots<T>::pq];
-      step = alpha_ * system.step();
-
-      const double rr = products[ProductDots<T>::rr];
-      const double next =
-          rr - 2 * alpha_ * products[ProductDots<T>::rq] + alpha_ * alpha_ * products[ProductDots<T>::qq];
-      const bool cancelled = next < 1e-13 * rr;
-      estimate_ = std::sqrt(cancelled ? 1e-13 * rr : next);
-      stop = monitor.count(estimate_, sign_ * alpha_ * rz);
-      highest = larger(highest, estimate_);
-      if (stop == Stop::none && (cancelled || (fp32 && estimate_ < fall_ * highest))) stop = Stop::refresh;
-      if (stop == Stop::none)
-        for_each_element(exec, {n, 3 * r_.bytes()}, AddMultiple<T, T>{q, static_cast<T>(-alpha_), r_.span()});
+      as_graph ? graph_() : queue_iteration(transport, arrays, monitor.norm());
+      exec_.mark(scalars_.data(), sizeof(seen_));
+      for_each_element(exec_, {A_.rows(), 3 * r_.bytes()},
+                       NextResidual<T>{product_, scalars_.data(), r_.span()});
+      exec_.wait_for_mark(&seen_, sizeof(seen_));
+      transport.check_answers();
+      stop = seen_.broken ? Stop::breakdown
+                          : monitor.count(seen_.estimate, stretch_.sign * seen_.alpha * seen_.rz);
+      if (stop == Stop::none && seen_.ends) stop = Stop::refresh;
     }
-    if (step != 0)
-      for_each_element(exec, {n, r_.bytes() + 16 * Offset{n}},
-                       AddMultiple<T, double>{p_.view(), step, system.x()});
+    if (seen_.step != 0)
+      for_each_element(exec_, {A_.rows(), r_.bytes() + 16 * Offset{A_.rows()}},
+                       LastStep<T>{p_.view(), seen_.step, arrays.x});
     return stop;
   }
 
  private:
-  Totals<double, 4> multiply_and_dot(Span<T> q, Span<const double> weights) {
-    const auto stage = A_.exec().ledger().open(Stage::matvec);
-    return multiply<fp32>(A_, p_.span(), ProductDots<T>{p_.view(), r_.view(), weights, q});
+  // What an iteration uses that is not its own.
+  struct Arrays {
+    Span<double> x;
+    Span<const double> weights;
+    double* sums = nullptr;
+
+    bool operator==(const Arrays& other) const {
+      return x.data == other.x.data && weights.data == other.weights.data;
+    }
+  };
+
+  void queue_iteration(Transport& transport, const Arrays& arrays, double norm) {
+    const Index n = A_.rows();
+    const auto [z, has_dot] = M_(r_.view(), norm, arrays.sums + r_z);
+    if (!has_dot)
+      for_each(exec_, {n, 3 * r_.bytes(), 1, arrays.sums}, ResidualDots<T>{r_.view(), z, q_.view()});
+    transport.sum(exec_, fp32 ? 1 : residual_sums);
+    choose_direction(exec_, scalars_.data(), arrays.sums);
+    for_each(exec_, {n, 3 * r_.bytes() + 16 * Offset{n}},
+             NextDirection<T>{z, scalars_.data(), p_.span(), arrays.x});
+
+    product_ = fp32 ? z : q_.span();  // z is no longer needed, so q reuses its storage.
+    {
+      const auto stage = exec_.ledger().open(Stage::matvec);
+      multiply<fp32>(A_, p_.span(), ProductDots<T>{p_.view(), r_.view(), arrays.weights, product_},
+                     Ghosts::stale, arrays.sums);
+    }
+    transport.sum(exec_, product_sums);
+    choose_step(exec_, scalars_.data(), arrays.sums);
   }
 
   const DistOperator& A_;
+  const Exec& exec_;
   Precondition M_;
-  double sign_;
+  bool recordable_;
+  PcgStretch stretch_;
   Buffer<T> r_;
   Buffer<T> p_;
   Buffer<T> q_;
-  double rz_ = 0;    // Zero when there is no search direction.
-  double gain_ = 1;  // The last r.z over the one before it.
-  double alpha_ = 0;
-  double estimate_ = 0;
-  double fall_ = 0;  // Of the residual, after which fp32 asks for the true one.
+  Span<T> product_;
+  Buffer<PcgScalars> scalars_;
+  PcgScalars seen_{};  // The host's copy.
+  Exec::Replay graph_;
+  Arrays recorded_;
 };
 
 }  // namespace
@@ -189,16 +211,18 @@ class Pcg final : public Krylov {
 std::unique_ptr<Krylov> make_pcg(Preconditioner& M, double sign) {
   M.prepare();
   const auto z = std::make_shared<Buffer<double>>(M.matrix().exec(), M.matrix().rows());
-  const auto precondition = [&M, z](Span<const double> r, double norm) {
+  const auto precondition = [&M, z](Span<const double> r, double norm, double* /*dot*/) {
     M.apply(r, norm, z->span());
     return Cycle<double>::Result{z->span()};
   };
-  return std::make_unique<Pcg<double>>(M.matrix(), precondition, sign);
+  return std::make_unique<Pcg<double>>(M.matrix(), precondition, false, sign);
 }
 
 std::unique_ptr<Krylov> make_fp32_pcg(Cycle<float>& M, double sign) {
-  const auto precondition = [&M](Span<const float> r, double /*norm*/) { return M.apply(r, true); };
-  return std::make_unique<Pcg<float>>(M.matrix(), precondition, sign);
+  const auto precondition = [&M](Span<const float> r, double /*norm*/, double* dot) {
+    return M.apply(r, dot);
+  };
+  return std::make_unique<Pcg<float>>(M.matrix(), precondition, M.recordable(), sign);
 }
 
 void apply_matrix(const DistOperator& A, Span<double> x, Span<double> y) {

@@ -36,10 +36,10 @@ void Preconditioner::prepare() {
 
 void Preconditioner::apply(Span<const double> r, double size, Span<double> z, double factor) {
   if (identity_ != 0) return vectors_.convert(r, identity_ * factor, z);
-  if (wide_) return vectors_.convert<double>(wide_->apply(r, false).z, factor, z);
+  if (wide_) return vectors_.convert<double>(wide_->apply(r).z, factor, z);
   const double unit = std::isnormal(size) ? std::ldexp(1.0, std::ilogb(size)) : 1;
   vectors_.convert(r, 1 / unit, narrow_r_.span());
-  vectors_.convert<float>(narrow_->apply(narrow_r_.view(), false).z, factor * unit, z);
+  vectors_.convert<float>(narrow_->apply(narrow_r_.view()).z, factor * unit, z);
 }
 
 }  // namespace cairn

@@ -25,7 +25,7 @@ class Preconditioner {
 
   // Allocates what apply needs. Collective.
   void prepare();
-  // z = factor M r. `size` is r's norm to within some powers of ten. Needs Comm::Steady.
+  // z = factor M r. `size` is r's norm to within some powers of ten.
   void apply(Span<const double> r, double size, Span<double> z, double factor = 1);
 
  private:

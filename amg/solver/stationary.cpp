@@ -12,7 +12,6 @@ class Stationary final : public Krylov {
   Residual load(System& system, bool /*afresh*/) override { return system.residual(r_.span()); }
 
   Stop run(System& system, Monitor& monitor) override {
-    const Comm::Steady steady(system.vectors().comm);
     Stop stop = Stop::none;
     while (stop == Stop::none) {
       M_.apply(r_.view(), monitor.norm(), z_.span());

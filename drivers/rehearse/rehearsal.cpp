@@ -57,7 +57,9 @@ std::map<int, Record> record_job(const MatrixArguments& matrix, const Options& o
     Record unchosen;
     auto system = std::make_unique<RankSystem>(world, matrix, options, gpu);
     const std::string role = role_of(world, *system, options);
-    Record& record = (role.empty() ? unchosen : records[world.rank()]) = {role, std::move(system)};
+    Record& record = role.empty() ? unchosen : records[world.rank()];
+    record.role = role;
+    record.system = std::move(system);
     const auto make_solver = [&] {
       if (role.empty()) return record.system->make_solver(MPI_COMM_SELF, options);
       std::unique_ptr<Network> network = recording(open_network(MPI_COMM_SELF), copier.get(), record.tape);
@@ -114,7 +116,7 @@ Rehearsal rehearse(const Comm& self, const MatrixArguments& matrix, Options opti
   for (auto& [rank, record] : record_job(matrix, options, ranks, gpu.ordinal)) {
     progress(fmt::format("timing rank {}", rank));
     rehearsal.rehearsed.push_back(play(record, options, network));
-    record = {};
+    record.system.reset();
   }
   std::ranges::sort(rehearsal.rehearsed, std::greater(),
                     [](const RehearsedRank& one) { return one.run.seconds(); });

@@ -106,6 +106,7 @@ void Comm::use_transport(const Exec& exec, std::unique_ptr<Transport> transport)
 }
 
 void Comm::collectively(const std::function<void()>& work) const {
+  if (members_.empty()) ++epoch_;  // A failure in here does not interrupt a rank that is still on its way in.
   std::optional<Error> failure;
   try {
     work();

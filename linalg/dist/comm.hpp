@@ -55,11 +55,6 @@ class Comm {
   bool alarmed() const { return network().alarmed(whole_.epoch_); }
   void heed_alarm() const;
 
-  // DEPRECATED
-  struct [[nodiscard]] Steady {
-    explicit Steady(const Comm& /*comm*/) {}
-  };
-
   // In place, over all ranks. T is double or std::int64_t, and `op` is MPI_SUM, MPI_MAX or MPI_MIN.
   template <class T>
   void reduce(std::span<T> values, MPI_Op op) const;

@@ -90,6 +90,7 @@ double* MpiTransport::summands(const Exec& exec) {
 
 void MpiTransport::sum(const Exec& exec, int count) {
   if (comm_.size() == 1) return;
+  const auto stage = exec.ledger().open(Stage::reductions);
   exec.mark();
   exec.wait_for_mark();
   comm_.reduce(std::span(summands(exec), count), MPI_SUM);

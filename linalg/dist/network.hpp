@@ -35,8 +35,8 @@ struct Node {
   int first = 0;  // The lowest of them, as the communicator counts.
 };
 
-// An epoch is the number of collectives that a rank has completed. A rank that fails raises an alarm, which
-// interrupts the others once they have reached its epoch.
+// An epoch counts the collectives that a rank has completed, and the scopes for errors that it has entered. A
+// rank that fails raises an alarm, which interrupts the others once they have reached its epoch.
 class Network {
  public:
   virtual ~Network() = default;

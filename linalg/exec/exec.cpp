@@ -41,9 +41,17 @@ std::shared_ptr<std::byte> Exec::message_memory(Offset bytes, Side /*side*/) con
   return {static_cast<std::byte*>(operator new(bytes)), [](std::byte* data) { operator delete(data); }};
 }
 
-void Exec::wait_for_mark() const {
-  if (!on_host()) ++ledger_.current().waits;
-  reach_mark();
+void Exec::mark(const void* from, int bytes) const {
+  if (bytes > 0) move_bytes(marked_bytes_.data(), from, bytes);
+}
+
+void Exec::wait_for_mark(void* to, int bytes) const {
+  if (!on_host()) {
+    ++ledger_.current().waits;
+    ledger_.current().bytes_to_host += bytes;
+  }
+  const void* marked = reach_mark();
+  if (bytes > 0) std::memcpy(to, marked, bytes);
 }
 
 void Exec::upload(void* to, const void* from, Offset bytes) const {

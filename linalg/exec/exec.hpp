@@ -1,6 +1,7 @@
 // Where memory lives and kernels run.
 #pragma once
 
+#include <array>
 #include <functional>
 #include <memory>
 #include <string>
@@ -54,9 +55,11 @@ class Exec {
   // Memory that kernels can use and MPI may be handed. It is outside the pool and the ledger's count, and is
   // slow to get. Throws Error (out_of_memory).
   virtual std::shared_ptr<std::byte> message_memory(Offset bytes, Side side) const;
-  // Marks the work queued so far, and waits for just that work.
-  virtual void mark() const {}
-  void wait_for_mark() const;
+  // Marks the work queued so far, and waits for just that work. A few bytes of this space, as they are at the
+  // mark, can go along.
+  static constexpr int most_marked_bytes = 128;
+  virtual void mark(const void* from = nullptr, int bytes = 0) const;
+  void wait_for_mark(void* to = nullptr, int bytes = 0) const;
 
   // `launches` may neither allocate nor wait, and must stay callable while the result lives.
   virtual Replay record(std::function<void()> launches) const { return launches; }
@@ -74,9 +77,11 @@ class Exec {
 
  protected:
   mutable bool recording_ = false;
+  mutable std::array<std::byte, most_marked_bytes> marked_bytes_{};
 
  private:
-  virtual void reach_mark() const {}
+  // Returns the bytes that went along.
+  virtual const void* reach_mark() const { return marked_bytes_.data(); }
   virtual void* try_allocate(Offset bytes) const = 0;
   virtual void give_back(void* data, Offset bytes) const noexcept = 0;
   virtual void move_bytes(void* to, const void* from, Offset bytes) const = 0;

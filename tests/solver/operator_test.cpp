@@ -40,7 +40,9 @@ class Operators : public OnEachBackend {
     Buffer<double> spare(*exec, packed.columns());
     Iterate<double> iterate{x.span(), spare.span()};
     smoother->smooth(packed, rhs.view(), iterate, Sweep::first);
-    const double dot = comm.sum(smoother->smooth_and_dot(packed, rhs.view(), iterate).value()[0]);
+    Buffer<double> share(*exec, 1);
+    EXPECT_TRUE(smoother->smooth_and_dot(packed, rhs.view(), iterate, share.data()));
+    const double dot = comm.sum(download(share)[0]);
     Vector result = gather(A, iterate.x);
     EXPECT_NEAR(dot, product({b}, result)[0], 1e-12 * std::abs(dot));
     return result;

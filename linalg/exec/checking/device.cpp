@@ -78,7 +78,10 @@ class CheckingExec final : public Exec {
 
   void enqueue(std::function<void()> work) const { queue_.push_back(std::move(work)); }
   void finish() const override { run_first(queue_.size()); }
-  void mark() const override { marked_ = queue_.size(); }
+  void mark(const void* from, int bytes) const override {
+    Exec::mark(from, bytes);
+    marked_ = queue_.size();
+  }
   Offset free_bytes() const override { return device_bytes - memory().now; }
 
   // Earlier work may still use it when its owner lets go.
@@ -125,7 +128,10 @@ class CheckingExec final : public Exec {
     }
   }
 
-  void reach_mark() const override { run_first(marked_); }
+  const void* reach_mark() const override {
+    run_first(marked_);
+    return marked_bytes_.data();
+  }
   void* try_allocate(Offset bytes) const override {
     forbid_in_graph("an allocation");
     std::byte* data = device_memory().take(bytes);

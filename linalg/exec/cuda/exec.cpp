@@ -34,6 +34,14 @@ std::shared_ptr<void> allocate_outside_pool(Offset bytes, bool on_device) {
 
 }  // namespace
 
+// What kernels write for the host.
+struct CudaExec::Pinned {
+  std::byte total[largest_sum_bytes];
+  std::byte marked[most_marked_bytes];
+  std::byte fetched[most_fetched_bytes];
+  std::uint64_t flag;
+};
+
 void device_fault(const char* what, const char* cause) {
   fmt::print(stderr, "cairn: CUDA fault in {}: {}\n", what, cause);
   MPI_Abort(MPI_COMM_WORLD, 3);
@@ -43,12 +51,11 @@ void device_fault(const char* what, const char* cause) {
 CudaExec::CudaExec(Ledger& ledger, cudaStream_t stream) : Exec(Backend::cuda, ledger), stream_(stream) {
   constexpr Offset partial_bytes = Offset{most_reducing_blocks} * largest_sum_bytes;
   partials_ = allocate_outside_pool(streamed_bytes + partial_bytes + sizeof(unsigned), true);
-  result_ = allocate_outside_pool(largest_sum_bytes + most_fetched_bytes + sizeof(ticket_), false);
-  flag_ =
-      new (static_cast<std::byte*>(result_.get()) + largest_sum_bytes + most_fetched_bytes) std::uint64_t{0};
+  pinned_ = std::static_pointer_cast<Pinned>(allocate_outside_pool(sizeof(Pinned), false));
+  pinned_->flag = 0;
   std::byte* partials = static_cast<std::byte*>(partials_.get()) + streamed_bytes;
   reduction_ = {partials_.get(), partials, reinterpret_cast<unsigned*>(partials + partial_bytes),
-                result_.get()};
+                pinned_->total};
 
   int ordinal = 0;
   check(cudaGetDevice(&ordinal), "start");
@@ -57,7 +64,6 @@ CudaExec::CudaExec(Ledger& ledger, cudaStream_t stream) : Exec(Backend::cuda, le
   // A blocking stream, so that it follows a caller's work in the default stream.
   check(cudaStreamCreate(&own_stream_), "start");
   if (stream_ == nullptr) stream_ = own_stream_;
-  check(cudaEventCreateWithFlags(&mark_, cudaEventDisableTiming), "start");
   fill_bytes(reduction_.arrivals, 0, sizeof(unsigned));
 
   cudaMemPoolProps properties{};
@@ -72,7 +78,6 @@ CudaExec::~CudaExec() {
   slab_.reset();
   cudaStreamSynchronize(stream_);
   cudaMemPoolDestroy(pool_);
-  cudaEventDestroy(mark_);
   cudaStreamDestroy(own_stream_);
 }
 
@@ -88,7 +93,7 @@ void CudaExec::finish() const {
 // A fault in a kernel would leave the flag unraised, so the stream is asked now and then.
 void CudaExec::await(const Signal& signal) const {
   constexpr int looks_per_query = 1 << 17;
-  for (int looks = 1; *flag_ < signal.ticket; looks = (looks + 1) % looks_per_query) {
+  for (int looks = 1; *signal.flag < signal.ticket; looks = (looks + 1) % looks_per_query) {
     if (looks > 0) continue;
     if (const cudaError_t status = cudaStreamQuery(stream_); status != cudaErrorNotReady)
       check(status, "a kernel");
@@ -98,16 +103,16 @@ void CudaExec::await(const Signal& signal) const {
   std::atomic_thread_fence(std::memory_order_acquire);
 }
 
-static const bool x_event = std::getenv("CAIRN_X_EVENT") != nullptr;  // EXPERIMENT
-void CudaExec::mark() const {
-  if (x_event) return check(cudaEventRecord(mark_, stream_), "a kernel");  // EXPERIMENT
+CudaExec::Signal CudaExec::next_signal() const { return {&pinned_->flag, ++ticket_}; }
+
+void CudaExec::mark(const void* from, int bytes) const {
   marked_ = next_signal();
-  copy_and_signal(*this, nullptr, nullptr, 0, marked_);
+  copy_and_signal(*this, pinned_->marked, from, bytes, marked_);
 }
 
-void CudaExec::reach_mark() const {
-  if (x_event) return check(cudaEventSynchronize(mark_), "a kernel");  // EXPERIMENT
+const void* CudaExec::reach_mark() const {
   await(marked_);
+  return pinned_->marked;
 }
 
 std::shared_ptr<std::byte> CudaExec::message_memory(Offset bytes, Side side) const {
@@ -223,7 +228,7 @@ void CudaExec::fetch_bytes(void* to, const void* from, Offset bytes) const {
     move_bytes(to, from, bytes);
     return finish();
   }
-  void* landing = static_cast<std::byte*>(result_.get()) + largest_sum_bytes;
+  void* landing = pinned_->fetched;
   const Signal copied = next_signal();
   copy_and_signal(*this, landing, from, static_cast<int>(bytes), copied);
   await(copied);

@@ -46,7 +46,7 @@ class CudaExec final : public Exec {
   int multiprocessors() const { return multiprocessors_; }
   int shared_bytes_per_block() const { return shared_bytes_; }
   const ReductionSpace& reduction_space() const { return reduction_; }
-  Signal next_signal() const { return {flag_, ++ticket_}; }
+  Signal next_signal() const;
   // Returns some microseconds sooner than a wait for the stream would.
   void await(const Signal& signal) const;
   // The cuSPARSE handle, which linalg/sparse makes on first use.
@@ -54,7 +54,7 @@ class CudaExec final : public Exec {
 
   void finish() const override;
   std::shared_ptr<std::byte> message_memory(Offset bytes, Side side) const override;
-  void mark() const override;
+  void mark(const void* from, int bytes) const override;
   void* stream_handle() const override { return stream_; }
   Replay record(std::function<void()> launches) const override;
   void arrange_idle(bool kept) const override;
@@ -62,7 +62,7 @@ class CudaExec final : public Exec {
   Offset free_bytes() const override;
 
  private:
-  void reach_mark() const override;
+  const void* reach_mark() const override;
   Offset idle_bytes() const;
   void drop_slab() const;
   void* try_allocate(Offset bytes) const override;
@@ -76,13 +76,12 @@ class CudaExec final : public Exec {
   mutable cudaStream_t stream_;  // While recording, the stream that is captured.
   cudaStream_t own_stream_ = nullptr;
   cudaMemPool_t pool_ = nullptr;
-  cudaEvent_t mark_ = nullptr;
   int multiprocessors_ = 0;
   int shared_bytes_ = 0;
   std::shared_ptr<void> partials_;
-  std::shared_ptr<void> result_;
+  struct Pinned;
+  std::shared_ptr<Pinned> pinned_;
   ReductionSpace reduction_;
-  volatile std::uint64_t* flag_ = nullptr;
   mutable std::uint64_t ticket_ = 0;
   mutable Signal marked_;
   mutable Staging staging_;

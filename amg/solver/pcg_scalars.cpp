@@ -1,0 +1,88 @@
+#include "amg/solver/pcg_scalars.hpp"
+
+#include <cmath>
+
+#include "linalg/exec/launch.hpp"
+
+namespace cairn {
+namespace {
+
+// A square of the norm that is less than this share of the one before has been lost to cancellation.
+constexpr double least_resolved_fall = 1e-13;
+
+struct BeginStretch {
+  PcgScalars* scalars;
+  PcgStretch stretch;
+
+  CAIRN_HD void operator()(Index /*only*/) const {
+    PcgScalars s = stretch.keeps_direction ? *scalars : PcgScalars{};
+    s.stretch = stretch;
+    s.step = 0;
+    s.replaced = true;
+    s.broken = false;
+    *scalars = s;
+  }
+};
+
+struct ChooseDirection {
+  PcgScalars* scalars;
+  const double* sums;
+
+  CAIRN_HD void operator()(Index /*only*/) const {
+    PcgScalars s = *scalars;
+    const double rz = sums[r_z];
+    const double gain = s.rz == 0 ? 1 : rz / s.rz;
+    // If replacing the residual has set back the error's energy, the old direction would do harm.
+    const bool afresh = s.rz == 0 || (s.replaced && gain > smaller(2 * s.gain, 1.0));
+    s.beta = afresh ? 0 : (s.stretch.flexible ? -s.alpha * sums[q_z] : rz) / s.rz;
+    s.step_taken = s.step;
+    s.step = 0;
+    s.rz = rz;
+    s.gain = gain;
+    s.replaced = false;
+    s.broken = !(s.stretch.sign * rz > 0);
+    *scalars = s;
+  }
+};
+
+struct ChooseStep {
+  PcgScalars* scalars;
+  const double* sums;
+
+  CAIRN_HD void operator()(Index /*only*/) const {
+    PcgScalars s = *scalars;
+    const double pq = sums[p_q];
+    const double rr = sums[r_r];
+    const double rq = sums[r_q];
+    const double qq = sums[q_q];
+    s.ends = s.broken = s.broken || !(s.stretch.sign * pq > 0);
+    if (!s.broken) {
+      s.alpha = s.rz / pq;
+      s.step = s.alpha * s.stretch.unit;
+      const double next = rr - 2 * s.alpha * rq + s.alpha * s.alpha * qq;
+      const bool cancelled = next < least_resolved_fall * rr;
+      s.estimate = sqrt(cancelled ? least_resolved_fall * rr : next);
+      s.stretch.highest = larger(s.stretch.highest, s.estimate);
+      s.ends = cancelled || s.estimate <= s.stretch.target || s.estimate < s.stretch.fall * s.stretch.highest;
+    }
+    *scalars = s;
+  }
+};
+
+constexpr Work one_thread{1, 2 * sizeof(PcgScalars)};
+
+}  // namespace
+
+void begin_stretch(const Exec& exec, PcgScalars* scalars, const PcgStretch& stretch) {
+  for_each(exec, one_thread, BeginStretch{scalars, stretch});
+}
+
+void choose_direction(const Exec& exec, PcgScalars* scalars, const double* sums) {
+  for_each(exec, one_thread, ChooseDirection{scalars, sums});
+}
+
+void choose_step(const Exec& exec, PcgScalars* scalars, const double* sums) {
+  for_each(exec, one_thread, ChooseStep{scalars, sums});
+}
+
+}  // namespace cairn
