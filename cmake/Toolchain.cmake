@@ -47,6 +47,7 @@ endif()
 add_compile_options(
   "$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wno-missing-field-initializers>"
   "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>"  # GCC 12 sees overlaps in std::string that are not there.
+  "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-bitwise-instead-of-logical>"  # Kernels avoid branches with & and |.
   "$<$<AND:$<COMPILE_LANGUAGE:C,CXX>,$<BOOL:${CAIRN_WERROR}>>:-Werror>")
 add_compile_definitions(CAIRN_CUDA=$<BOOL:${CAIRN_CUDA}> CAIRN_BOUNDS=$<BOOL:${CAIRN_SANITIZE}>)
 if(CAIRN_SANITIZE)

@@ -14,7 +14,6 @@ class Venue {
  public:
   // Collective. Settles the options `device` and `gpu-aware-mpi` for all solvers, as Cairn's own would.
   Venue(const Comm& world, const Options& options);
-  Venue(const Comm& world, bool on_gpu) : Venue(world, Options().set("device", on_gpu ? "gpu" : "cpu")) {}
 
   const Comm& world() const { return world_; }
   const Exec& exec() const { return *exec_; }
