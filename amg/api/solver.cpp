@@ -63,6 +63,7 @@ struct Solver::State {
   Config config;
   Context context;
   Intake intake;
+  std::shared_ptr<const Csr> lent;  // The caller's arrays count as in use even if the engine works on a copy.
   Engine engine;
   bool outdated = false;  // Something has changed since the last setup that an update would miss.
   std::optional<std::string> progress_failure;
@@ -77,7 +78,12 @@ void Solver::State::setup(const Matrix& A, bool reuse) {
                                  : std::function<void()>());
   const double start = context.now();
   intake.begin(reuse, reuse || config.reusable);
-  const auto source = [&](const Exec& exec) { return intake.take(context, space(A.memory), A, exec); };
+  const auto source = [&](const Exec& exec) {
+    lent.reset();
+    DistMatrix taken = intake.take(context, space(A.memory), A, exec);
+    if (taken.local().val.data() == A.values) lent = taken.share_local();
+    return taken;
+  };
   Config asked = config;
   asked.reusable = config.reusable || reuse;
   engine.setup(asked, source, space(A.memory), reuse && !outdated);

@@ -19,12 +19,15 @@ void Engine::clear() {
 void Engine::setup(const Config& config, const MatrixSource& source, const Exec& vectors_on, bool reuse) {
   Reusable earlier = reuse && ready() ? std::move(multigrid_->kept) : Reusable();
   if (earlier.links.empty()) memory_.forget();
+  std::optional<Order> order = earlier.links.empty() ? std::nullopt : std::optional(map_->order());
   const auto attempt = [&] {
     // Whichever rank fails, and wherever, the next attempt reuses nothing.
     Reusable reused = std::exchange(earlier, {});
+    const std::optional<Order> earlier_order = std::exchange(order, {});
     DistMatrix A = source(memory_.finest_place(config));
     const auto phase = context_.ledger.open(Phase::setup);
-    map_.emplace(std::move(A), config, declared);
+    map_.emplace(std::move(A), config, declared, earlier_order);
+    if (!map_->kept_order()) reused = {};
     hold_vectors(vectors_on);
     multigrid_.emplace(context_, *map_, config, memory_.resources(), std::move(reused));
   };
@@ -44,14 +47,18 @@ void Engine::setup(const Config& config, const MatrixSource& source, const Exec&
 
 // b and x take their room from the start, so that a setup that fits is followed by a solve that does.
 void Engine::hold_vectors(const Exec& vectors_on) {
-  const DistMatrix& A = map_->matrix();
-  const Exec& exec = A.exec();
+  const Exec& exec = map_->matrix().exec();
   const bool theirs = &vectors_on == &exec;
   b_ = {};
   x_ = {};
   callers_vectors_ = Buffer<double>::borrow(exec, {nullptr, theirs ? 2 * Offset{rows()} : 0});
-  if (!theirs) b_ = {exec, A.rows()};
-  if (!theirs || A.columns().size() > A.rows()) x_ = {exec, A.columns().size()};
+  if (!theirs) b_ = {exec, rows()};
+  if (!theirs || length_of_x() > rows()) x_ = {exec, length_of_x()};
+}
+
+// Of x in the caller's numbering. It needs room for the ghosts if the solver works in it.
+Index Engine::length_of_x() const {
+  return map_->order().changes() ? rows() : map_->matrix().columns().size();
 }
 
 std::vector<std::string> Engine::notes() const {
@@ -89,17 +96,19 @@ SolveResult Engine::solve(const Config& config, Located<const double> b, Located
 
 void Engine::solve_once(const Config& config, Located<const double> b, Located<double> x, bool guess,
                         SolveResult& result) {
-  const DistMatrix& A = map_->matrix();
   const auto transfer = context_.ledger.open(Phase::transfer);
   const auto stage = context_.ledger.open(Stage::copies);
   const double start = context_.now();
-  const Span<const double> own_b = map_->take(b, A.rows(), b_, true);
-  const Span<double> own_x = map_->take(x, A.columns().size(), x_, guess);
+  const Span<const double> own_b = map_->take(b, rows(), b_, true);
+  const Span<double> own_x = map_->take(x, length_of_x(), x_, guess);
   const double solve_start = context_.now();
   {
     const auto phase = context_.ledger.open(Phase::solve);
-    System system(*map_, own_b, own_x, guess, config.tolerance);
-    judge(config, system, result);
+    if (map_->order().changes()) {
+      solve_renumbered(config, own_b, own_x, guess, result);
+    } else {
+      judge(config, own_b, own_x, guess, result);
+    }
   }
   const double solve_seconds = context_.now() - solve_start;
   map_->hand_back(own_x, x);
@@ -109,7 +118,20 @@ void Engine::solve_once(const Config& config, Located<const double> b, Located<d
   result.transfer_seconds = seconds[1];
 }
 
-void Engine::judge(const Config& config, System& system, SolveResult& result) {
+void Engine::solve_renumbered(const Config& config, Span<const double> b, Span<double> x, bool guess,
+                              SolveResult& result) {
+  const DistMatrix& A = map_->matrix();
+  Buffer<double> own_b(A.exec(), A.rows());
+  Buffer<double> own_x(A.exec(), A.columns().size());
+  map_->order().forward(b, own_b.span());
+  if (guess) map_->order().forward(x, own_x.span());
+  judge(config, own_b.view(), own_x.span(), guess, result);
+  map_->order().backward(own_x.view(), x);
+}
+
+void Engine::judge(const Config& config, Span<const double> b, Span<double> x, bool guess,
+                   SolveResult& result) {
+  System system(*map_, b, x, guess, config.tolerance);
   Recovery recovery(context_, *multigrid_, system, config, result.notes);
   Ending ending = system.trivial() ? Ending{Verdict::converged, {0, 1}} : recovery.solve();
   if (system.sets_part_aside()) {
@@ -132,39 +154,52 @@ void Engine::judge(const Config& config, System& system, SolveResult& result) {
   result.iterations = static_cast<int>(result.history.size());
 }
 
-// z = Q C M R Q r, where Q takes out a declared null space.
 void Engine::apply(Located<const double> r, Located<double> z) {
+  const auto phase = context_.ledger.open(Phase::solve);
+  const Span<const double> given_r = map_->take(r, rows(), b_, true);
+  const Span<double> given_z = map_->take(z, rows(), x_, false);
+  if (map_->order().changes()) {
+    const DistMatrix& A = map_->matrix();
+    Buffer<double> own_r(A.exec(), A.rows());
+    Buffer<double> own_z(A.exec(), A.rows());
+    map_->order().forward(given_r, own_r.span());
+    precondition(own_r.view(), own_z.span());
+    map_->order().backward(own_z.view(), given_z);
+  } else {
+    precondition(given_r, given_z);
+  }
+  map_->hand_back(given_z, z);
+}
+
+// z = Q C M R Q r, where Q takes out a declared null space.
+void Engine::precondition(Span<const double> r, Span<double> z) {
   const DistMatrix& A = map_->matrix();
   const Conditioning& conditioning = map_->conditioning();
   const NullSpace& null_space = map_->null_space();
   const Plan& plan = multigrid_->plan();
   const Vectors vectors = vectors_of(A);
-  const auto phase = context_.ledger.open(Phase::solve);
   Preconditioner& M = multigrid_->preconditioner();
   M.prepare();
-  Span<const double> own_r = map_->take(r, A.rows(), b_, true);
-  const Span<double> own_z = map_->take(z, A.rows(), x_, false);
   Buffer<double> projected;
   Buffer<double> scaled;
   if (null_space.declared()) {
     projected = {A.exec(), A.rows()};
-    copy(A.exec(), own_r, projected.span());
+    copy(A.exec(), r, projected.span());
     null_space.remove(projected.span());
-    own_r = projected.view();
+    r = projected.view();
   }
   if (conditioning.scales_rows()) {
     scaled = {A.exec(), A.rows()};
-    conditioning.scale_rows(own_r, 1, scaled.span());
-    own_r = scaled.view();
+    conditioning.scale_rows(r, 1, scaled.span());
+    r = scaled.view();
   }
   {
     const bool identity = plan.config.preconditioner == Preconditioning::none;
-    const double size = plan.fp64() ? 1 : vectors.largest(own_r);
-    M.apply(own_r, size, own_z, identity ? plan.properties.sign : plan.properties.scale);
+    const double size = plan.fp64() ? 1 : vectors.largest(r);
+    M.apply(r, size, z, identity ? plan.properties.sign : plan.properties.scale);
   }
-  if (conditioning.scales_columns()) conditioning.scale_columns(own_z);
-  if (null_space.declared()) null_space.remove(own_z);
-  map_->hand_back(own_z, z);
+  if (conditioning.scales_columns()) conditioning.scale_columns(z);
+  if (null_space.declared()) null_space.remove(z);
 }
 
 }  // namespace cairn

@@ -33,7 +33,11 @@ class Engine {
   void hold_vectors(const Exec& vectors_on);
   void solve_once(const Config& config, Located<const double> b, Located<double> x, bool guess,
                   SolveResult& result);
-  void judge(const Config& config, System& system, SolveResult& result);
+  void solve_renumbered(const Config& config, Span<const double> b, Span<double> x, bool guess,
+                        SolveResult& result);
+  void precondition(Span<const double> r, Span<double> z);
+  Index length_of_x() const;
+  void judge(const Config& config, Span<const double> b, Span<double> x, bool guess, SolveResult& result);
 
   Context& context_;
   MemoryFit memory_;

@@ -6,8 +6,9 @@
 
 namespace cairn {
 
-SystemMap::SystemMap(DistMatrix A, const Config& config, const Declarations& declared)
-    : A_(std::move(A)), config_(config) {
+SystemMap::SystemMap(DistMatrix A, const Config& config, const Declarations& declared,
+                     const std::optional<Order>& earlier)
+    : A_(std::move(A)), callers_rows_(A_.rows()), config_(config) {
   const Exec& exec = A_.exec();
   const auto stage = exec.ledger().open(Stage::input);
   if (declared.null_space.columns > 0 && declared.null_space.rows != A_.rows()) {
@@ -20,7 +21,20 @@ SystemMap::SystemMap(DistMatrix A, const Config& config, const Declarations& dec
   Buffer<double> norms(exec, A_.rows());
   properties_ = survey(A_, norms.span());
   survey_nodes(A_, config, geometry(), properties_);
+  renumber(earlier, norms);
   condition(std::move(norms));
+}
+
+void SystemMap::renumber(const std::optional<Order>& earlier, Buffer<double>& norms) {
+  kept_order_ = earlier && earlier->fits(A_, properties_.block_size);
+  order_ = kept_order_ ? *earlier : Order::choose(A_, config_, properties_);
+  if (!order_.changes()) return;
+  if (kept_order_) A_ = order_.forward(A_);
+  norms = order_.forward({callers_rows_, 1, std::move(norms)}, 1).values;
+  Geometry& geometry = declared_.geometry;
+  geometry.coordinates = order_.forward(std::move(geometry.coordinates), properties_.block_size);
+  geometry.near_null_space = order_.forward(std::move(geometry.near_null_space), 1);
+  declared_.null_space = order_.forward(std::move(declared_.null_space), 1);
 }
 
 void SystemMap::condition(Buffer<double> norms) {
@@ -43,6 +57,7 @@ void SystemMap::move_to(const Exec& exec) {
   conditioning_.reset();
   null_space_.reset();
   A_ = cairn::move_to(exec, A_);
+  order_ = order_.moved_to(exec);
   for (DenseBlock* block :
        {&declared_.geometry.coordinates, &declared_.geometry.near_null_space, &declared_.null_space}) {
     *block = clone(exec, *block);
@@ -51,8 +66,9 @@ void SystemMap::move_to(const Exec& exec) {
 }
 
 std::vector<std::string> SystemMap::notes() const {
-  std::vector<std::string> notes = conditioning().notes();
-  notes.insert(notes.end(), null_space().notes().begin(), null_space().notes().end());
+  std::vector<std::string> notes = order_.notes();
+  for (const auto* more : {&conditioning().notes(), &null_space().notes()})
+    notes.insert(notes.end(), more->begin(), more->end());
   return notes;
 }
 

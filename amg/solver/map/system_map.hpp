@@ -5,6 +5,7 @@
 #include "amg/methods/method.hpp"
 #include "amg/solver/map/conditioning.hpp"
 #include "amg/solver/map/null_space.hpp"
+#include "amg/solver/map/order.hpp"
 
 namespace cairn {
 
@@ -24,8 +25,9 @@ struct Located {
 // Calls that are not plain accessors are collective.
 class SystemMap {
  public:
-  // Throws Error for a matrix or a declaration that cannot be used.
-  SystemMap(DistMatrix A, const Config& config, const Declarations& declared);
+  // Throws Error for a matrix or a declaration that cannot be used. It keeps an earlier order that fits.
+  SystemMap(DistMatrix A, const Config& config, const Declarations& declared,
+            const std::optional<Order>& earlier);
   // Does everything anew in another space.
   void move_to(const Exec& exec);
 
@@ -36,13 +38,15 @@ class SystemMap {
   Buffer<double> take_norms() { return conditioning_->take_norms(); }
   const Geometry& geometry() const { return declared_.geometry; }
   const NullSpace& null_space() const { return *null_space_; }
+  const Order& order() const { return order_; }
+  bool kept_order() const { return kept_order_; }
   std::vector<std::string> notes() const;
 
   // Looks for constant null vectors, unless the options forbid it or it has looked. `one_part` says that the
   // graph is known to be connected.
   void find_null_space(bool one_part);
 
-  Index callers_rows() const { return A_.rows(); }
+  Index callers_rows() const { return callers_rows_; }
   // The caller's array if the solver can work in it, or else `room` with this length. With `read`, it holds
   // the caller's values.
   template <class T>
@@ -50,9 +54,13 @@ class SystemMap {
   void hand_back(Span<const double> values, Located<double> given) const;
 
  private:
+  void renumber(const std::optional<Order>& earlier, Buffer<double>& norms);
   void condition(Buffer<double> norms);
 
   DistMatrix A_;
+  Index callers_rows_;
+  Order order_;
+  bool kept_order_ = false;
   Config config_;
   Declarations declared_;
   Properties properties_;
