@@ -8,6 +8,7 @@
 #include "amg/api/intake.hpp"
 #include "amg/solver/engine.hpp"
 #include "cairn/cairn.hpp"
+#include "linalg/dist/transport.hpp"
 
 namespace cairn {
 namespace {
@@ -35,11 +36,7 @@ struct Solver::State {
   // Runs `work` on the solver's GPU, with errors agreed among the ranks.
   void collectively(const std::function<void()>& work) {
     const GpuScope gpu(context.gpu);
-    progress_failure.reset();
-    context.comm.collectively([&] {
-      work();
-      if (progress_failure) throw Error(Fault::bad_input, *progress_failure);
-    });
+    context.comm.collectively(work);
   }
 
   const Exec& space(Memory memory) const {
@@ -56,7 +53,6 @@ struct Solver::State {
   }
 
   void setup(const Matrix& A, bool reuse);
-  void report(const std::function<void(std::string_view)>& callback, std::string_view line);
   void declare(DenseBlock& target, const DenseMatrix& given);
 
   Options options;
@@ -65,8 +61,7 @@ struct Solver::State {
   Intake intake;
   std::shared_ptr<const Csr> lent;  // The caller's arrays count as in use even if the engine works on a copy.
   Engine engine;
-  bool outdated = false;  // Something has changed since the last setup that an update would miss.
-  std::optional<std::string> progress_failure;
+  bool outdated = false;            // Something has changed since the last setup that an update would miss.
   std::array<double, 2> seconds{};  // Of the last setup, and of copying its matrix.
 };
 
@@ -93,18 +88,6 @@ void Solver::State::setup(const Matrix& A, bool reuse) {
   }
   seconds = {context.now() - start - intake.copy_seconds(), intake.copy_seconds()};
   context.comm.reduce(std::span<double>(seconds), MPI_MAX);
-}
-
-// The other ranks are in the middle of their work, so they hear of a failure when the call ends.
-void Solver::State::report(const std::function<void(std::string_view)>& callback, std::string_view line) {
-  if (progress_failure) return;
-  try {
-    callback(line);
-  } catch (const std::exception& error) {
-    progress_failure = std::string("the progress callback threw: ") + error.what();
-  } catch (...) {
-    progress_failure = "the progress callback threw";
-  }
 }
 
 void Solver::State::declare(DenseBlock& target, const DenseMatrix& given) {
@@ -142,8 +125,8 @@ Solver::~Solver() = default;
 
 void Solver::set(std::string_view name, std::string_view value) {
   state_->collectively([&] {
-    require(name != "device" && name != "gpu-aware-mpi",
-            "device and gpu-aware-mpi are fixed when a solver is made");
+    require(name != "device" && name != "gpu-aware-mpi" && name != "transport",
+            "device, gpu-aware-mpi and transport are fixed when a solver is made");
     Options changed = state_->options;
     changed.set(name, value);
     const Config config = make_config(changed.values());
@@ -156,8 +139,15 @@ void Solver::set(std::string_view name, std::string_view value) {
 
 void Solver::on_progress(std::function<void(std::string_view)> report) {
   if (report && state_->context.comm.size() > 1) {
-    report = [state = state_.get(), callback = std::move(report)](std::string_view line) {
-      state->report(callback, line);
+    // Whatever it throws must reach the other ranks, and must not pass for a lack of memory.
+    report = [callback = std::move(report)](std::string_view line) {
+      try {
+        callback(line);
+      } catch (const std::exception& error) {
+        throw Error(Fault::bad_input, std::string("the progress callback threw: ") + error.what());
+      } catch (...) {
+        throw Error(Fault::bad_input, "the progress callback threw");
+      }
     };
   }
   state_->context.progress = std::move(report);
@@ -210,13 +200,15 @@ Statistics Solver::statistics() const {
   Statistics out{context.device ? "gpu" : "cpu", context.card,    context.comm.size(),
                  omp_get_max_threads(),          context.gpu_map, context.comm.gpu_aware};
   if (context.device && context.gpu < 0) out.device = "checking";
+  out.notes = context.notes;
+  if (context.comm.size() > 1) out.transport = context.comm.transport(context.exec(Place::device)).name();
   if (!engine.ready()) return out;
   out.symmetric = engine.properties().symmetric;
   out.levels = engine.levels();
   out.setup_seconds = state_->seconds[0];
   out.transfer_seconds = state_->seconds[1];
   out.reused = engine.reused();
-  out.notes = engine.notes();
+  for (std::string& note : engine.notes()) out.notes.push_back(std::move(note));
   out.ledger = context.ledger.rows();
 
   std::vector<std::int64_t> copied(2 * out.levels.size());

@@ -177,9 +177,7 @@ void Engine::precondition(Span<const double> r, Span<double> z) {
   const Conditioning& conditioning = map_->conditioning();
   const NullSpace& null_space = map_->null_space();
   const Plan& plan = multigrid_->plan();
-  const Vectors vectors = vectors_of(A);
   Preconditioner& M = multigrid_->preconditioner();
-  M.prepare();
   Buffer<double> projected;
   Buffer<double> scaled;
   if (null_space.declared()) {
@@ -193,10 +191,13 @@ void Engine::precondition(Span<const double> r, Span<double> z) {
     conditioning.scale_rows(r, 1, scaled.span());
     r = scaled.view();
   }
-  {
-    const bool identity = plan.config.preconditioner == Preconditioning::none;
-    const double size = plan.fp64() ? 1 : vectors.largest(r);
-    M.apply(r, size, z, identity ? plan.properties.sign : plan.properties.scale);
+  const bool identity = plan.config.preconditioner == Preconditioning::none;
+  const double factor = identity ? plan.properties.sign : plan.properties.scale;
+  if (plan.fp64() || plan.config.apply_precision == Precision::fp64) {
+    M.apply_in_fp64(r, z, factor);
+  } else {
+    M.prepare();
+    M.apply(r, vectors_of(A).largest(r), z, factor);
   }
   if (conditioning.scales_columns()) conditioning.scale_columns(z);
   if (null_space.declared()) null_space.remove(z);

@@ -42,4 +42,10 @@ void Preconditioner::apply(Span<const double> r, double size, Span<double> z, do
   vectors_.convert<float>(narrow_->apply(narrow_r_.view()).z, factor * unit, z);
 }
 
+void Preconditioner::apply_in_fp64(Span<const double> r, Span<double> z, double factor) {
+  if (wide_) return apply(r, 1, z, factor);
+  if (!widened_) widened_.emplace(*narrow_);
+  vectors_.convert<double>(widened_->apply(r, false).z, factor, z);
+}
+
 }  // namespace cairn

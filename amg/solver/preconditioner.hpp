@@ -27,6 +27,9 @@ class Preconditioner {
   void prepare();
   // z = factor M r. `size` is r's norm to within some powers of ten.
   void apply(Span<const double> r, double size, Span<double> z, double factor = 1);
+  // The same with fp64 vectors on every level, so that it is linear to fp64 rounding. The first call
+  // allocates.
+  void apply_in_fp64(Span<const double> r, Span<double> z, double factor);
 
  private:
   DistMatrix A_;
@@ -36,6 +39,7 @@ class Preconditioner {
   bool fp32_pcg_;
   std::optional<Cycle<double>> wide_;
   std::optional<Cycle<float>> narrow_;
+  std::optional<Cycle<double>> widened_;  // Shares the matrices of `narrow_`.
   std::optional<DistOperator> wide_matrix_;
   Buffer<float> narrow_r_;
 };

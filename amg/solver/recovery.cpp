@@ -192,7 +192,7 @@ bool Recovery::cure_slowness(const Ending& ending) {
 bool Recovery::basis_fits(int restart) const {
   const Vectors& vectors = system_.vectors();
   const MemoryUse& use = vectors.exec.memory();
-  const int sharers = node_of(vectors.comm).size;
+  const int sharers = vectors.comm.node().size;
   Offset room = vectors.exec.free_bytes() / (vectors.exec.on_host() ? sharers : 1);
   if (use.limit > 0) room = smaller(room, use.limit - use.now);
   return !vectors.comm.any(Offset{2} * (restart - attempt_.restart) * system_.x().bytes() > room / 2);

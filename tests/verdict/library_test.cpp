@@ -69,6 +69,29 @@ TEST_P(Verdicts, AnOptionChangedBeforeAnUpdateTakesEffect) {
   EXPECT_TRUE(whole.update(A).solver.statistics().reused);
 }
 
+TEST_P(Verdicts, ApplyIsLinearToFp64RoundingUnlessAskedToBeFaster) {
+  const Rows plain = plane_laplacian(size(40, 9));
+  const Vector u = random_values(plain.size(), 1);
+  const Vector v = random_values(plain.size(), 2);
+  Vector sum(u.size());
+  for (const std::size_t i : below(u.size())) sum[i] = 3 * u[i] + v[i];
+  const auto defect = [&](const Rows& A, const std::string& words) {
+    WholeSolver whole = solver(words);
+    const Vector of_u = whole.setup(A).apply(u);
+    const Vector of_v = whole.apply(v);
+    Vector difference = whole.apply(sum);
+    for (const std::size_t i : below(u.size())) difference[i] -= 3 * of_u[i] + of_v[i];
+    return largest(difference) / largest(of_u);
+  };
+  const Vector D = random_scales(plain.size(), 3, 2);
+  for (const std::string words :
+       {"", "matrix-format=sliced", "matrix-format=sliced smoother=chebyshev reorder=on"}) {
+    EXPECT_LT(defect(plain, words), 1e-12) << words;
+    EXPECT_LT(defect(scaled(plain, D, D), words), 1e-12) << words;
+  }
+  EXPECT_THAT(defect(plain, "apply-precision=mixed"), testing::AllOf(testing::Gt(1e-9), testing::Lt(1e-4)));
+}
+
 TEST_P(Verdicts, RanksThatDisagreeAllGetAnErrorAndGoOn) {
   if (comm.size() == 1) GTEST_SKIP() << "it takes several ranks";
   const bool odd_one = comm.rank() == 1;

@@ -66,6 +66,17 @@ TEST_P(Verdicts, IdentityRowsAreBoundaryConditionsAndKeepPcg) {
   }
 }
 
+TEST_P(Verdicts, CentralDifferencesAtAHighPecletNumberConverge) {
+  const int side = size(60, 9);
+  Rows A = plane_laplacian(side);
+  for (const int i : below(side * side)) {
+    for (auto& [j, value] : A[i]) value += j == i ? 0 : (std::abs(j - i) == 1 ? 4 : 3) * (j > i ? 1 : -1);
+  }
+  const Outcome outcome = solve(A, Vector(A.size(), 1));
+  EXPECT_TRUE(outcome.converged) << outcome.reason;
+  EXPECT_LE(outcome.exact, 1e-8);
+}
+
 TEST_P(Verdicts, AStalledGmresGetsALongerRestartUnlessTheUserChoseIt) {
   const Rows A = shifted(size(24, 9));
   const Vector b = random_values(A.size(), 1);

@@ -53,6 +53,34 @@ TEST_P(Verdicts, HighContrastElasticityAndShiftsAreNotScaled) {
   }
 }
 
+// Water and oil balances. A cell's unknowns are its pressure in pascals, and its saturation.
+Rows two_phase(int side) {
+  Rows pressure = insulated_square(side, random_values(1UL * side * side, 1, 1, 9));
+  pressure.back()[side * side - 1] += 5;
+  Rows A(2 * pressure.size());
+  for (const int i : below(side * side)) {
+    for (const auto& [phase, mobility, sign] : {std::tuple{0, 1e-6, 1.0}, {1, 9e-6, -1.0}}) {
+      auto& row = A[2 * i + phase];
+      for (const auto& [j, value] : pressure[i]) row[2 * j] = mobility * value;
+      const double speed = sign / (4 + 4 * phase);
+      row[2 * i + 1] = sign / 8 + 2 * speed;
+      if (i % side > 0) row[2 * (i - 1) + 1] = -speed;
+      if (i >= side) row[2 * (i - side) + 1] = -speed;
+    }
+  }
+  return A;
+}
+
+TEST_P(Verdicts, CoupledBalancesAreScaledByTheirDiagonalBlocks) {
+  const Rows A = two_phase(size(18, 6));
+  Vector b(A.size());
+  b[0] = 1;
+  const Outcome outcome = solve(A, b, "block-size=2");
+  EXPECT_LE(outcome.exact, 1e-8);
+  EXPECT_LE(outcome.iterations, 40);
+  EXPECT_LE(solve(A, b).exact, 1e-8);
+}
+
 TEST_P(Verdicts, TheCycleOfAScaledMatrixIsTheScaledCycle) {
   const Rows A = plane_laplacian(size(30, 8));
   const Vector D = random_scales(A.size(), 1, 4);

@@ -161,20 +161,22 @@ Renumbering Renumbering::across_ranks(const Partition& partition, const Buffer<I
   const std::vector<Offset> starts = download(key_starts);
 
   // Each rank hears how many rows come from where, and answers with the new number of the first.
-  std::map<int, std::vector<Global>> leaving;
+  std::map<int, Offset> leaving;
   for (const int rank : below(comm.size())) {
-    if (starts[rank + 2] > starts[rank + 1]) leaving[rank] = {starts[rank + 2] - starts[rank + 1]};
+    if (starts[rank + 2] > starts[rank + 1]) leaving[rank] = starts[rank + 2] - starts[rank + 1];
   }
-  std::map<int, std::vector<Global>> coming = comm.deliver(leaving);
+  std::map<int, Offset> coming = comm.tell(leaving);
   Offset count = starts[1];
-  for (auto& [rank, rows] : coming) count += std::exchange(rows[0], count);
-  const Partition after(comm, count);
-  for (auto& [rank, rows] : coming) rows[0] += after.first();
-  Buffer<Global> numbers(exec, keys.size() - starts[1]);
-  for (const auto& [rank, first] : comm.deliver(coming)) {
-    copy(exec, counting_from(exec, first[0], leaving[rank][0]).view(),
-         numbers.span().from(starts[rank + 1] - starts[1]));
+  for (auto& [rank, rows] : coming) {
+    const Offset arriving = std::exchange(rows, count);
+    count += arriving;
   }
+  const Partition after(comm, count);
+  for (auto& [rank, first] : coming) first += after.first();
+  Buffer<Global> numbers(exec, keys.size() - starts[1]);
+  for (const auto& [rank, first] : comm.tell(coming))
+    copy(exec, counting_from(exec, first, leaving[rank]).view(),
+         numbers.span().from(starts[rank + 1] - starts[1]));
   return {std::move(origins), {after, std::move(numbers)}, true};
 }
 

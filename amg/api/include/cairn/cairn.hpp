@@ -102,11 +102,11 @@ class Solver {
   ~Solver();
 
   // Options of the group "Solve" hold from the next solve, others from the next setup or update. An
-  // update builds anew if it must, to heed them. `device` and `gpu-aware-mpi` are fixed at construction. The
-  // ranks must agree on all options but `device-memory`, `keep-pool` and `timing`.
+  // update builds anew if it must, to heed them. `device`, `gpu-aware-mpi` and `transport` are fixed at
+  // construction. The ranks must agree on all options but `device-memory`, `keep-pool` and `timing`.
   void set(std::string_view name, std::string_view value);
   // Called on this rank with a short line at each level of setup and each iteration. If it throws, the call
-  // throws Error on all ranks: at once on one rank, and when its work is done on several.
+  // throws Error on all ranks.
   void on_progress(std::function<void(std::string_view)> report);
 
   // These three copy their argument, and hold from the next setup or update. One with no columns withdraws
@@ -126,7 +126,8 @@ class Solver {
 
   // If it does not converge, x is the best iterate, and never has a larger residual than the guess.
   SolveResult solve(const double* b, double* x, Memory memory = Memory::host, Guess guess = Guess::zero);
-  // z = M r: one cycle from a zero guess.
+  // z = M r: one cycle from a zero guess. It is a fixed linear map to fp64 rounding, or with
+  // `apply-precision` mixed to fp32 rounding.
   void apply(const double* r, double* z, Memory memory = Memory::host);
 
   Statistics statistics() const;
