@@ -104,8 +104,8 @@ void Solver::State::declare(DenseBlock& target, const DenseMatrix& given) {
     require(context.comm.max(Offset{given.columns}) == given.columns,
             "the ranks give dense matrices with different numbers of columns");
     context.comm.checkpoint();
-    // The interpolation does not depend on the null space.
-    outdated = outdated || &target != &engine.declared.null_space;
+    // New values, as of a mesh that moves, can wait for the next setup. A new kind of hint cannot.
+    outdated = outdated || (&target != &engine.declared.null_space && block.columns != target.columns);
     target = std::move(block);
   });
 }

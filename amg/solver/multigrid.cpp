@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "amg/solver/fingerprint.hpp"
+
 namespace cairn {
 
 Multigrid::Multigrid(Context& context, SystemMap& map, const Config& config, const Resources& resources,
@@ -43,6 +45,10 @@ bool Multigrid::build_once(Reusable earlier) {
   earlier.links.clear();
   reused_ = hierarchy.has_value();
   kept.pace = reused_ ? earlier.pace : Pace();
+  // Once there is a pace, that tells a hierarchy that has aged, and updates need not read the values for it.
+  kept.values = reused_ ? earlier.values : (config.reusable ? fingerprint(map_.matrix()) : 0);
+  stale_ =
+      reused_ && (kept.pace.iterations > 0 || context_.comm.any(fingerprint(map_.matrix()) != kept.values));
   if (!reused_) hierarchy = build_hierarchy(context_, plan_, A, std::move(norms), map_.geometry());
   norms = {};
   kept.links = hierarchy->links;

@@ -31,6 +31,7 @@ struct Pace {
 struct Reusable {
   Links links;
   std::uint64_t pattern = 0;  // Of the matrix that the links last saw.
+  std::uint64_t values = 0;   // The fingerprint of the matrix that they were made from.
   Lessons lessons;
   Pace pace;
 };
@@ -49,6 +50,8 @@ class Multigrid {
   const std::vector<LevelStatistics>& levels() const { return M_->levels(); }
   bool ready() const { return M_ != nullptr; }
   bool reused() const { return reused_; }
+  // Whether a new hierarchy might differ from this one.
+  bool stale() const { return stale_; }
   // Whether the coarsest matrix is singular to working precision, beyond the known null space.
   bool seems_singular() const { return seems_singular_; }
   bool keeps_weak_modes() const { return keeps_weak_modes_; }
@@ -72,6 +75,7 @@ class Multigrid {
   std::unique_ptr<Krylov> method_;  // Refers to M_.
   Attempt attempt_;
   bool reused_ = false;
+  bool stale_ = false;
   bool seems_singular_ = false;
   bool keeps_weak_modes_ = false;
 };

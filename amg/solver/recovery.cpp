@@ -71,7 +71,7 @@ Ending Recovery::solve() {
 void Recovery::set_limits() {
   const int most = config_.max_iterations;
   const Pace& pace = multigrid_.kept.pace;
-  const bool paced = multigrid_.reused() && pace.iterations > 0;
+  const bool paced = multigrid_.stale() && pace.iterations > 0;
   monitor_.limit =
       paced ? static_cast<int>(smaller<double>(allowance(pace, system_.tolerance()), most)) : most;
 
@@ -79,9 +79,8 @@ void Recovery::set_limits() {
   const bool bicgstab_on_trial = attempt_.method == KrylovMethod::bicgstab && !chosen_ && !gmres_tried_;
   const int every = gmres ? ceil_div(policy::gmres_review, attempt_.restart) * attempt_.restart
                           : (bicgstab_on_trial ? policy::bicgstab_review : policy::pcg_review);
-  const bool reviewed = multigrid_.reused()
-                            ? !paced
-                            : bicgstab_on_trial || may_lengthen_restart() || may_strengthen_hierarchy();
+  const bool reviewed =
+      multigrid_.stale() ? !paced : bicgstab_on_trial || may_lengthen_restart() || may_strengthen_hierarchy();
   monitor_.review = {reviewed && !out_of_cures_ ? every : 0, policy::most_iterations_to_go};
   const bool patient = out_of_cures_ || multigrid_.plan().config.preconditioner != Preconditioning::amg;
   monitor_.patience = patient ? most : larger(policy::patience, gmres ? attempt_.restart : 0);
@@ -91,12 +90,22 @@ void Recovery::set_limits() {
 // iterations. The first iteration is left out, since it can gain or lose much.
 void Recovery::record_pace(const Ending& ending, int start) {
   const int taken = monitor_.iterations() - start;
-  const bool fresh = !multigrid_.reused();
+  const bool fresh = !multigrid_.stale();
   const bool tells = ending.verdict == Verdict::converged ? fresh || multigrid_.kept.pace.iterations == 0
                                                           : fresh && ending.verdict == Verdict::limit;
   if (!tells || taken <= 2) return;
   const double digits = std::log10(smaller(monitor_.history[start], 1.0) / monitor_.history.back());
   if (std::isfinite(digits)) multigrid_.kept.pace = {larger(digits, 1.0), taken - 1};
+}
+
+// After the last iteration allowed: whether a new hierarchy would have converged, or have come much closer.
+bool Recovery::gains_by_rebuilding(int taken) const {
+  const Pace& pace = multigrid_.kept.pace;
+  if (taken <= 2) return false;
+  const double first = smaller(monitor_.history[monitor_.iterations() - taken], 1.0);
+  const double if_new = pace.iterations > 0 ? pace.digits * (taken - 1) / pace.iterations : HUGE_VAL;
+  return if_new >= std::log10(first / system_.tolerance()) ||
+         if_new > policy::reuse_slack * std::log10(first / monitor_.history.back());
 }
 
 bool Recovery::may_lengthen_restart() const {
@@ -110,13 +119,9 @@ bool Recovery::may_strengthen_hierarchy() const {
 
 bool Recovery::cure(const Ending& ending, int taken) {
   const bool spent = monitor_.iterations() >= config_.max_iterations;
-  if (multigrid_.reused() && ending.verdict != Verdict::rounding) {
-    // When no iterations are left, this is for the solves to come, and only if they would gain by it.
-    const Pace& pace = multigrid_.kept.pace;
-    const double gained = -std::log10(ending.residual.relative());
-    if (spent &&
-        (taken <= 2 || (pace.iterations > 0 && gained * pace.iterations >= pace.digits * (taken - 1))))
-      return false;
+  if (multigrid_.stale() && ending.verdict != Verdict::rounding) {
+    // When no iterations are left, this is for the solves to come.
+    if (spent && !gains_by_rebuilding(taken)) return false;
     rebuild("built the hierarchy anew, because the reused one converged too slowly");
     return true;
   }

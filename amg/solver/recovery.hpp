@@ -22,6 +22,7 @@ class Recovery {
  private:
   void set_limits();
   void record_pace(const Ending& ending, int start);
+  bool gains_by_rebuilding(int taken) const;
   bool may_lengthen_restart() const;
   bool may_strengthen_hierarchy() const;
   // Each returns whether it has changed something that is worth another attempt.

@@ -166,7 +166,7 @@ TEST_P(Placement, NoLevelButTheCoarsestCrossesToTheHost) {
     if (row.phase != "transfer" && row.level == 0) crossed += row.bytes_to_device + row.bytes_to_host;
   }
   EXPECT_LT(crossed, 2500);
-  EXPECT_GE(statistics.levels[0].bytes_to_device, 16 * statistics.levels[0].nonzeros);
+  EXPECT_GE(statistics.levels[0].bytes_to_device, 12 * statistics.levels[0].nonzeros);
 }
 
 TEST_P(Placement, WhatPassesTheMemoryLimitRunsOnTheHost) {

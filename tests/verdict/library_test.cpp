@@ -58,6 +58,17 @@ TEST_P(Verdicts, AnUpdateWithTheSameMatrixNeverForcesARebuild) {
   }
 }
 
+TEST_P(Verdicts, ALowLimitRebuildsNothingWhileTheMatrixIsTheSame) {
+  const Rows A = plane_laplacian(size(40, 12));
+  WholeSolver whole = solver("reusable=on max-iterations=5");
+  whole.setup(A);
+  for (int step = 0; step < 2; ++step) {
+    const Outcome outcome = whole.update(A).solve(Vector(A.size(), 1));
+    EXPECT_FALSE(outcome.converged);
+    EXPECT_THAT(outcome.notes, testing::IsEmpty());
+  }
+}
+
 TEST_P(Verdicts, AnOptionChangedBeforeAnUpdateTakesEffect) {
   const Rows A = plane_laplacian(size(40, 10));
   WholeSolver whole = solver("reusable=on");

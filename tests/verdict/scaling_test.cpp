@@ -1,4 +1,6 @@
 // A scaled system behaves like the unscaled one, and a well-scaled one is left alone.
+#include <cmath>
+
 #include "tests/verdict/support.hpp"
 
 namespace cairn::tests {
@@ -75,21 +77,23 @@ TEST_P(Verdicts, CoupledBalancesAreScaledByTheirDiagonalBlocks) {
   const Rows A = two_phase(size(18, 6));
   Vector b(A.size());
   b[0] = 1;
-  const Outcome outcome = solve(A, b, "block-size=2");
-  EXPECT_LE(outcome.exact, 1e-8);
-  EXPECT_LE(outcome.iterations, 40);
+  WholeSolver whole = solver("block-size=2");
+  EXPECT_LE(whole.setup(A).solve(b).exact, 1e-8);
+  EXPECT_THAT(whole.solver.statistics().notes, Contains(HasSubstr("inverse diagonal block")));
   EXPECT_LE(solve(A, b).exact, 1e-8);
 }
 
 TEST_P(Verdicts, TheCycleOfAScaledMatrixIsTheScaledCycle) {
   const Rows A = plane_laplacian(size(30, 8));
-  const Vector D = random_scales(A.size(), 1, 4);
-  const Vector answer = random_values(A.size(), 2);
-  Vector r = times(A, answer);
+  Vector D = random_scales(A.size(), 1, 4);
+  // Powers of two leave even the ties of the coarsening as they are.
+  for (double& factor : D) factor = std::exp2(std::ilogb(factor));
+  Vector r = random_values(A.size(), 2);
+  const Vector expected = solver().setup(A).apply(r);
   for (const std::size_t i : below(r.size())) r[i] *= D[i];
-  Vector error = solver().setup(scaled(A, D, D)).apply(r);
-  for (const std::size_t i : below(r.size())) error[i] = error[i] * D[i] - answer[i];
-  EXPECT_LT(largest(error), 0.7);
+  Vector z = solver().setup(scaled(A, D, D)).apply(r);
+  for (const std::size_t i : below(r.size())) z[i] *= D[i];
+  EXPECT_THAT(z, testing::Pointwise(testing::DoubleNear(1e-5), expected));
 }
 
 }  // namespace

@@ -110,7 +110,7 @@ class Solver {
   void on_progress(std::function<void(std::string_view)> report);
 
   // These three copy their argument, and hold from the next setup or update. One with no columns withdraws
-  // the last. After either of the first two, an update builds anew.
+  // the last. An update builds anew if one of the first two has come or gone.
   // The position of each node, in 2 or 3 columns, from which the solver makes the rigid-body modes.
   void set_coordinates(const DenseMatrix& coordinates);
   // Vectors that A maps to nearly zero, one per column, for the coarse levels to represent.
