@@ -33,7 +33,9 @@ Hierarchy build_hierarchy(Context& context, const Plan& plan, const DistMatrix& 
     if (!A.comm().is_member() || A.partition().total() <= config.coarsest_size) break;
 
     std::optional<Step> step = method->coarsen(A, [&](const Partition& coarse) {
-      return coarse.onto(owners_wanted(config, coarse.total(), coarse.owners(), A.exec().on_host()));
+      const double entries_per_row = 1.0 * A.total_entries() / A.partition().total();
+      return coarse.onto(
+          owners_wanted(config, {coarse.total(), entries_per_row, coarse.owners(), A.exec().on_host()}));
     });
     if (!step) break;
     norms = add_level(context, plan, hierarchy,

@@ -75,12 +75,14 @@ LevelOutline finest_level(const Grid& grid) {
 // Longer rows also leave fewer coarse points.
 LevelOutline coarser(LevelOutline level, const Sample& sample, const Config& config) {
   const LevelStatistics& like = sample.levels[level.like];
+  const double entries_per_row = level.entries / level.rows;
   const double kept = std::min(
       1.0 * sample.levels[level.like + 1].rows / like.rows / std::sqrt(lengthening(like, level.rows)), 0.95);
   level.rows = std::max(std::floor(level.rows * kept), 1.0);
   for (double& along_axis : level.points) along_axis *= std::cbrt(kept);
   const int before = static_cast<int>(std::lround(level.owner_count()));
-  const int after = owners_wanted(config, static_cast<Global>(level.rows), before, level.on_host);
+  const int after =
+      owners_wanted(config, {static_cast<Global>(level.rows), entries_per_row, before, level.on_host});
   level.owners = merged(level.owners, level.owner_count() / after);
   return level;
 }

@@ -1,4 +1,4 @@
-add_executable(ranks_test comm_test.cpp queue_test.cpp transport_test.cpp ../solver/dense.cpp ../solver/systems.cpp)
+add_executable(ranks_test comm_test.cpp placement_test.cpp queue_test.cpp transport_test.cpp ../solver/dense.cpp ../solver/systems.cpp)
 target_link_libraries(ranks_test PRIVATE cairn_test_main)
 cairn_mpi_test(ranks ranks_test RANKS 1 3 6 FILTER -*/cuda)
 cairn_mpi_test(ranks.gpu ranks_test RANKS 1 2 4 FILTER */cuda LABELS gpu)

@@ -7,7 +7,15 @@ namespace cairn {
 
 Place place_for(const Plan& plan, int depth, Global rows_per_rank);
 
-// How many ranks a coarse level goes onto, when `owners` hold the level above it.
-int owners_wanted(const Config& config, Global rows, int owners, bool on_host);
+// A coarse level that is about to be formed.
+struct ComingLevel {
+  Global rows = 0;
+  double fine_entries_per_row = 0;  // Of the level above it.
+  int owners = 0;                   // If none of its rows moved.
+  bool on_host = false;
+};
+
+// How many ranks it is to go onto.
+int owners_wanted(const Config& config, const ComingLevel& level);
 
 }  // namespace cairn
