@@ -62,8 +62,8 @@ std::map<int, Record> record_job(const MatrixArguments& matrix, const Options& o
     record.system = std::move(system);
     const auto make_solver = [&] {
       if (role.empty()) return record.system->make_solver(MPI_COMM_SELF, options);
-      std::unique_ptr<Network> network = recording(open_network(MPI_COMM_SELF), copier.get(), record.tape);
-      const SubstituteNetwork substitute([&] { return std::move(network); });
+      const SubstituteNetwork substitute(
+          [&] { return recording(open_network(MPI_COMM_SELF), copier.get(), record.tape); });
       return record.system->make_solver(MPI_COMM_SELF, options);
     };
     follow_script(*record.system, make_solver(),

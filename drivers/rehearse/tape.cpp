@@ -37,7 +37,8 @@ class Recording final : public Network {
  public:
   Recording(std::unique_ptr<Network> network, const Exec* gpu, Tape& tape)
       : network_(std::move(network)), gpu_(gpu), tape_(tape) {
-    tape_ = {network_->rank(), network_->size()};
+    tape_.rank = network_->rank();
+    tape_.ranks = network_->size();
   }
 
   int rank() const override { return network_->rank(); }

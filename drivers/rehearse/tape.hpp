@@ -19,8 +19,8 @@ struct Tape {
   std::vector<std::byte> bytes;
 };
 
-// Passes everything on to `network`. `gpu` reads the messages that are in device memory, and is null without
-// one.
+// Passes everything on to `network`. Several may add to one tape. `gpu` reads the messages that are in device
+// memory, and is null without one.
 std::unique_ptr<Network> recording(std::unique_ptr<Network> network, const Exec* gpu, Tape& tape);
 
 // An exchange or a collective takes the latency, plus the time for the bytes that it receives, from when it

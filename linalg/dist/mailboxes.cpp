@@ -30,17 +30,19 @@ struct Post : Mailboxes {
            number * MailboxLayout::chunk_bytes;
   }
 
-  // The status is over the bus, so only a long wait looks at it.
+  // The status is over the bus, so it is looked at only now and then.
   CAIRN_HD void await(const volatile Count& counter, Count least, int peer) const {
-    constexpr std::int64_t short_wait_ns = 50000;
+    constexpr std::int64_t ns_per_look = 1000000;
     const auto behind = [&] { return static_cast<std::int32_t>(counter - least) < 0; };
-    for (const std::int64_t start = behind() ? poll_clock() : 0; behind();) {
+    if (!behind()) return;
+    const std::int64_t start = poll_clock();
+    for (std::int64_t next_look = ns_per_look; behind();) {
       const std::int64_t waited = poll_clock() - start;
-      if (waited < short_wait_ns) continue;
+      if (waited < next_look) continue;
+      next_look = waited + ns_per_look;
       if (*status != 0) break;
       if (waited > patience_ns) *status = peer + 1;
     }
-    fence_system();
   }
 };
 
@@ -139,6 +141,7 @@ struct Receive {
     chunks.for_team(n, [&](int peer, int chunk, Offset start, int bytes) {
       const Count turn = post.counter(post.self, taken, peer, chunk);
       if (team.leads()) post.await(post.counter(post.self, arrived, peer, chunk), turn + 1, peer);
+      fence_system();
       copy_chunk(team, inbox + start, post.slot(post.self, peer, chunk, turn), bytes);
       if (!team.leads()) return;
       post.counter(peer, acknowledged, post.self, chunk) = turn + 1;
@@ -181,6 +184,7 @@ struct SumOverPeers {
     team.sync();
     for (const int peer : team.share(below(post.layout.peers)))
       post.await(post.sums(post.self, peer), turn + 1, peer);
+    fence_system();
     team.sync();
     for (const int k : team.share(below(count))) values[k] = total(k, turn);
   }

@@ -5,16 +5,22 @@
 namespace cairn {
 namespace {
 
-thread_local SubstituteNetwork::Open substitute;
+thread_local std::vector<SubstituteNetwork::Open> substitutes;
 
 }  // namespace
 
-SubstituteNetwork::SubstituteNetwork(Open open) : outer_(std::exchange(substitute, std::move(open))) {}
+SubstituteNetwork::SubstituteNetwork(Open open) { substitutes.push_back(std::move(open)); }
 
-SubstituteNetwork::~SubstituteNetwork() { substitute = std::move(outer_); }
+SubstituteNetwork::~SubstituteNetwork() { substitutes.pop_back(); }
 
+// A substitute may itself open the network that it stands in front of.
 std::unique_ptr<Network> open_network(MPI_Comm comm) {
-  return substitute ? substitute() : open_mpi_network(comm);
+  if (substitutes.empty()) return open_mpi_network(comm);
+  SubstituteNetwork::Open open = std::move(substitutes.back());
+  substitutes.pop_back();
+  std::unique_ptr<Network> network = open();
+  substitutes.push_back(std::move(open));
+  return network;
 }
 
 }  // namespace cairn

@@ -85,8 +85,9 @@ struct SlicedProduct {
       total += Reader(A, slice, first_lane + lane).product(x, own);
     total = slice.scale * team.sum(total) + row_sum * own;
     if (!team.leads()) return;
-    if (unfinished) return rows.border.keep(i, total);
-    call(epilogue, sum, i, loaded, total);
+    if (!unfinished) call(epilogue, sum, i, loaded, total);
+    // With one branch for both, nvcc holds the totals in registers throughout, and spills.
+    if (reduces<Epilogue> ? rows.border.has(i) : unfinished) rows.border.keep(i, total);
   }
 };
 
