@@ -45,7 +45,7 @@ void Preconditioner::apply(Span<const double> r, double size, Span<double> z, do
 void Preconditioner::apply_in_fp64(Span<const double> r, Span<double> z, double factor) {
   if (wide_) return apply(r, 1, z, factor);
   if (!widened_) widened_.emplace(*narrow_);
-  vectors_.convert<double>(widened_->apply(r, false).z, factor, z);
+  vectors_.convert<double>(widened_->apply(r).z, factor, z);
 }
 
 }  // namespace cairn
