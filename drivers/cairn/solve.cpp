@@ -13,7 +13,6 @@
 #include "drivers/cli/text_report.hpp"
 #include "drivers/common/console.hpp"
 #include "drivers/common/program.hpp"
-#include "drivers/io/system.hpp"
 #include "drivers/io/write.hpp"
 #include "drivers/model/commands.hpp"
 
@@ -89,6 +88,7 @@ int run_solve(const Comm& world, const SolveArguments& given) {
   console.print(fmt::format("Matrix    {}\n", matrix));
   console.progress(given.inputs.matrix.path().empty() ? "generating the matrix" : "reading the matrix");
   SolveInputs& inputs = loaded.emplace(world, given.inputs, options);
+  for (const std::string& note : inputs.notes()) console.print(fmt::format("Note      {}\n", note));
   inputs.hints().give_to(solver);
   if (const std::string path = given.solver.null_space_path(); !path.empty()) {
     solver.set_null_space(read_dense(world, path, inputs.share()).matrix());
@@ -112,7 +112,9 @@ int run_solve(const Comm& world, const SolveArguments& given) {
         world, given.out, inputs.solutions(),
         all.converged ? "" : fmt::format("Not converged: relative residual {:.3e}", all.relative_residual));
   }
-  given.json.write(world, report_json(matrix, options, statistics, solves, ledger));
+  Json report = report_json(matrix, options, statistics, solves, ledger);
+  report["input_notes"] = inputs.notes();
+  given.json.write(world, report);
   return all.converged ? exit_status::success : exit_status::not_converged;
 }
 
@@ -125,20 +127,22 @@ Command solve_command() {
                   .examples = examples,
                   .run = [given](const Comm& world) { return run_solve(world, *given); }};
   given->inputs.matrix.add_to(command);
-  command.arguments.insert(command.arguments.end(),
-                           {{"--rhs", &given->inputs.rhs,
-                             "b, one column per right-hand side (default: all ones)", "FILE", "Problem"},
-                            {.name = "--guess",
-                             .target = &given->inputs.guess,
-                             .help = "The first x, one column per right-hand side (default: zero)",
-                             .value_name = "FILE",
-                             .group = "Problem",
-                             .continued_in = "--out"},
-                            {"--out", &given->out, "Write x as a Matrix Market array", "FILE"},
-                            {"--machine", &given->machine,
-                             "Set host-rows and rows-per-rank from a cairn calibrate profile", "FILE"},
-                            {"--benchmark", &given->inputs.benchmark,
-                             "As in cairn bench: a first run to warm up, and its b unless --rhs"}});
+  command.arguments.insert(
+      command.arguments.end(),
+      {{"--rhs", &given->inputs.rhs,
+        "b, one column per right-hand side (default: the matrix file's, or all ones)", "FILE", "Problem"},
+       {.name = "--guess",
+        .target = &given->inputs.guess,
+        .help = "The first x, one column per right-hand side (default: zero)",
+        .value_name = "FILE",
+        .group = "Problem",
+        .continued_in = "--out"},
+       {"--out", &given->out, "Write x as a Matrix Market array, or in binary to NAME.petsc or NAME.npy",
+        "FILE"},
+       {"--machine", &given->machine, "Set host-rows and rows-per-rank from a cairn calibrate profile",
+        "FILE"},
+       {"--benchmark", &given->inputs.benchmark,
+        "As in cairn bench: a first run to warm up, and its b unless --rhs"}});
   given->json.add_to(command);
   given->solver.add_to(command);
   given->solver.allow_null_space_file(command);

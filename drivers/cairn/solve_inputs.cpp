@@ -19,9 +19,16 @@ SolveInputs::SolveInputs(const Comm& world, const InputArguments& given, const O
     if (given.matrix.path().empty()) {
       generate(given, options);
     } else {
-      LinearSystem system = given.matrix.load(world, options);
+      LoadedSystem system = given.matrix.read(world, options, given.rhs.empty() && !given.benchmark);
       stored_ = std::move(system.A);
       hints_ = std::move(system.hints);
+      b_ = std::move(system.b);
+      if (!b_.empty()) notes_.emplace_back("b is the right-hand side that the matrix's file holds");
+      if (system.holds_guess && given.guess.empty()) {
+        notes_.emplace_back("the file also holds an x, which is not used unless --guess names the file");
+      }
+      if (hints_.block_size_is_the_files)
+        notes_.push_back(fmt::format("the file gives the block size {}", hints_.block_size));
     }
     if (!placed_vectors_) load_vectors(given);
   });
@@ -34,7 +41,8 @@ void SolveInputs::generate(const InputArguments& given, const Options& options) 
   room_to_solve(world_, options)(size);
   const Exec& exec = place_.emplace(world_, options, size).exec();
   generated_ = assemble(exec, grid, world_.rank(), stencil_of(spec, grid));
-  hints_ = given.matrix.generated_hints(world_, generated_.share);
+  hints_ = hints_of(spec, grid, world_.rank());
+  hints_.near_null_space = given.matrix.near_null_space(world_, generated_.share);
   placed_vectors_ = given.rhs.empty() && given.guess.empty();
   if (placed_vectors_) {
     placed_b_ = {exec, generated_.share.rows};
@@ -47,13 +55,13 @@ void SolveInputs::generate(const InputArguments& given, const Options& options) 
 
 void SolveInputs::load_vectors(const InputArguments& given) {
   const RoomCheck room = room_for_vectors(world_);
-  b_ = given.rhs.empty() ? Vectors{right_hand_side(share(), default_b(given))}
-                         : read_vectors(world_, given.rhs, share(), room);
+  if (!given.rhs.empty()) b_ = read_vectors(world_, given.rhs, Role::rhs, share(), room);
+  if (b_.empty()) b_.push_back(right_hand_side(share(), default_b(given)));
   if (given.guess.empty()) {
     for (const Array<double>& b : b_) x_.emplace_back(b.size());
     return;
   }
-  x_ = read_vectors(world_, given.guess, share(), room);
+  x_ = read_vectors(world_, given.guess, Role::guess, share(), room);
   if (x_.size() != b_.size()) {
     throw Error(Fault::bad_input, fmt::format("{}: the guess and the right-hand side have {} and {} columns",
                                               given.guess, x_.size(), b_.size()));

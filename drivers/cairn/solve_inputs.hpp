@@ -24,6 +24,8 @@ class SolveInputs {
   Matrix matrix() const { return place_ ? generated_.matrix() : stored_.matrix(/*borrow=*/true); }
   RowShare share() const { return place_ ? generated_.share : stored_.share(); }
   const Hints& hints() const { return hints_; }
+  // What was taken from the matrix's file unasked, and what was left there.
+  const std::vector<std::string>& notes() const { return notes_; }
   int right_hand_sides() const { return placed_vectors_ ? 1 : static_cast<int>(b_.size()); }
 
   // Solves for the k-th right-hand side from its guess.
@@ -42,6 +44,7 @@ class SolveInputs {
   PlacedRows generated_;
   LocalRows stored_;
   Hints hints_;
+  std::vector<std::string> notes_;
   Guess guess_;
   bool placed_vectors_ = false;
   Buffer<double> placed_b_;

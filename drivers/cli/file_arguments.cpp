@@ -34,6 +34,7 @@ std::vector<std::string> inputs_of(const Command& command) {
     const std::string path = path_of(argument);
     if (path.empty() || is_output(argument)) continue;
     std::ranges::copy(ij_names(path), std::back_inserter(inputs));
+    inputs.push_back(path + ".info");  // PETSc keeps a matrix's block size there.
     if (!same_file(outputs[argument.continued_in], path)) inputs.push_back(path);
   }
   return inputs;

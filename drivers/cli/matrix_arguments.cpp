@@ -1,21 +1,26 @@
 #include "drivers/cli/matrix_arguments.hpp"
 
+#include "amg/solver/config.hpp"
 #include "drivers/common/room.hpp"
-#include "drivers/io/system.hpp"
 
 namespace cairn {
 
-void MatrixArguments::add_to(Command& command) {
+void MatrixArguments::add_without_hints_to(Command& command) {
   problem_.add_to(command, all_problem_names());
-  const std::string group = "Problem";
+  command.arguments.push_back({"--matrix", &path_,
+                               "A from a file: Matrix Market (also .gz, SuiteSparse's .tar.gz and AmgX's "
+                               "dump), PETSc binary, SciPy's .npz, or hypre IJ files by their prefix",
+                               "FILE", "Problem"});
+}
+
+void MatrixArguments::add_to(Command& command) {
+  add_without_hints_to(command);
   command.arguments.insert(
       command.arguments.end(),
-      {{"--matrix", &path_, "A from a Matrix Market file, or from hypre IJ files by their prefix", "FILE",
-        group},
-       {"--coordinates", &coordinates_, "One node per row, in 2 or 3 columns; gives the rigid-body modes",
-        "FILE", group},
+      {{"--coordinates", &coordinates_, "One node per row, in 2 or 3 columns; gives the rigid-body modes",
+        "FILE", "Problem"},
        {"--near-null-space", &near_null_space_, "Vectors that A maps to nearly zero, one per column", "FILE",
-        group}});
+        "Problem"}});
 }
 
 bool MatrixArguments::names_a_matrix() const {
@@ -39,27 +44,31 @@ std::string MatrixArguments::describe(int ranks) const {
 }
 
 LinearSystem MatrixArguments::load(const Comm& world, const Options& options) const {
-  const RoomCheck check = room_to_solve(world, options);
   LinearSystem system;
   if (from_file()) {
-    const std::string block_size = options.values().at("block-size");
-    system = read_system(world, path_, coordinates_,
-                         block_size == "auto" ? 0 : static_cast<int>(std::stod(block_size)), check);
-    world.collectively([&] { system.b = right_hand_side(system.A.share(), RightHandSide::ones); });
+    LoadedSystem loaded = read(world, options, /*with_rhs=*/true);
+    system = {std::move(loaded.A), {}, std::move(loaded.hints)};
+    world.collectively([&] {
+      system.b =
+          loaded.b.empty() ? right_hand_side(system.A.share(), RightHandSide::ones) : std::move(loaded.b[0]);
+    });
   } else {
-    system = generate(world, problem_.spec(), check);
+    system = generate(world, problem_.spec(), room_to_solve(world, options));
+    system.hints.near_null_space = near_null_space(world, system.A.share());
   }
-  if (!near_null_space_.empty())
-    system.hints.near_null_space = read_dense(world, near_null_space_, system.A.share());
   return system;
 }
 
-Hints MatrixArguments::generated_hints(const Comm& world, const RowShare& share) const {
-  const ProblemSpec spec = problem_.spec();
-  Hints hints;
-  world.collectively([&] { hints = hints_of(spec, spec.grid.on(world.size()), world.rank()); });
-  if (!near_null_space_.empty()) hints.near_null_space = read_dense(world, near_null_space_, share);
-  return hints;
+LoadedSystem MatrixArguments::read(const Comm& world, const Options& options, bool with_rhs) const {
+  const int block_size = std::max(0, make_config(options.values()).block_size);
+  LoadedSystem system =
+      read_system(world, path_, {room_to_solve(world, options), block_size, coordinates_, with_rhs});
+  system.hints.near_null_space = near_null_space(world, system.A.share());
+  return system;
+}
+
+DenseRows MatrixArguments::near_null_space(const Comm& world, const RowShare& share) const {
+  return near_null_space_.empty() ? DenseRows() : read_dense(world, near_null_space_, share);
 }
 
 }  // namespace cairn

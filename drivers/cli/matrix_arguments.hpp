@@ -2,13 +2,15 @@
 #pragma once
 
 #include "drivers/cli/problem_arguments.hpp"
+#include "drivers/io/read.hpp"
 
 namespace cairn {
 
 class MatrixArguments {
  public:
-  // This object must then stay where it is.
+  // This object must then stay where it is. The second leaves out --coordinates and --near-null-space.
   void add_to(Command& command);
+  void add_without_hints_to(Command& command);
   // Empty for a generated problem.
   const std::string& path() const { return path_; }
   const ProblemArguments& problem() const { return problem_; }
@@ -16,11 +18,13 @@ class MatrixArguments {
   bool names_a_matrix() const;
   // The path, or the problem and its grid. Throws Error unless the arguments name one matrix.
   std::string describe(int ranks) const;
-  // With b = 1 and with hints, which the caller gives to its solver. Refuses a matrix that cannot be solved
-  // in the memory there is. Collective.
+  // With hints, which the caller gives to its solver. b is the first that the file holds, or else 1. Refuses
+  // a matrix that cannot be solved in the memory there is. Collective.
   LinearSystem load(const Comm& world, const Options& options) const;
-  // The hints of a generated problem that the caller assembles itself. Collective.
-  Hints generated_hints(const Comm& world, const RowShare& share) const;
+  // The same for a matrix from a file, with all of the file's right-hand sides or with none.
+  LoadedSystem read(const Comm& world, const Options& options, bool with_rhs) const;
+  // Empty without --near-null-space. Collective.
+  DenseRows near_null_space(const Comm& world, const RowShare& share) const;
 
  private:
   bool from_file() const;

@@ -4,7 +4,10 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <utility>
+
+#include "drivers/io/hypre_ij.hpp"
 
 namespace cairn {
 namespace {
@@ -45,6 +48,10 @@ Options SolverArguments::options(const Comm& world, Options defaults) const {
     if (!config_.empty()) options.read(config_);
     for (const auto& [name, value] : values_) {
       if (value) options.set(name, *value);
+    }
+    if (!null_space_path().empty() && !std::filesystem::exists(null_space_) && !ij_prefix(null_space_)) {
+      throw Error(Fault::bad_input, fmt::format("--null-space takes {} or a file, and there is no file '{}'",
+                                                fmt::join(null_space_keywords_, ", "), null_space_));
     }
     if (!null_space_.empty()) options.set("null-space", null_space_path().empty() ? null_space_ : "auto");
   });

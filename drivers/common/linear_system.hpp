@@ -66,15 +66,13 @@ struct DenseRows {
 struct Hints {
   DenseRows coordinates;
   DenseRows near_null_space;
-  int block_size = 0;  // Unknowns per node, if an option, a file or the coordinates say so.
+  int block_size = 0;                    // Unknowns per node, if an option, a file or the coordinates say so.
+  bool block_size_is_the_files = false;  // A solver learns it by itself in the other cases.
 
   // Holds from the solver's next setup. Collective.
   void give_to(Solver& solver) const {
-    if (coordinates.columns > 0) {
-      solver.set_coordinates(coordinates.matrix());
-    } else if (block_size > 1) {
-      solver.set("block-size", std::to_string(block_size));
-    }
+    if (block_size_is_the_files) solver.set("block-size", std::to_string(block_size));
+    if (coordinates.columns > 0) solver.set_coordinates(coordinates.matrix());
     if (near_null_space.columns > 0) solver.set_near_null_space(near_null_space.matrix());
   }
 };

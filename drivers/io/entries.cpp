@@ -46,8 +46,9 @@ std::vector<Entry> parse_bytes(const Layout& layout, Offset begin, Offset end) {
   for (const FilePart& part : layout.parts) {
     const Offset from = std::max(begin, part.data);
     if (from >= std::min(end, part.end)) continue;
-    const TextFile file(part.path);
-    for (Scanner scanner(file, from - part.start, end - part.start); scanner.next_line();) {
+    const InputFile file = part.open();
+    for (Scanner scanner(file, from - part.start, std::min(end, part.end) - part.start);
+         scanner.next_line();) {
       entries.push_back(read_entry(scanner, layout, part));
     }
   }
@@ -86,6 +87,27 @@ Offset check_count(const Comm& comm, const Layout& layout, const std::vector<Ent
   return before;
 }
 
+// The earlier entry and the later.
+std::optional<std::pair<Entry, Entry>> first_clash(const Layout& layout, const OwnedEntries& entries) {
+  std::vector<std::tuple<Global, Global, Offset, const Entry*>> suspects;
+  entries.for_each([&](Global row, Global column, const Entry& entry) {
+    const FilePart& part = layout.part_at(entry.position);
+    if (layout.symmetric ? column < row : row >= part.first_row && row < part.end_row) {
+      suspects.emplace_back(row, column, entry.position, &entry);
+    }
+  });
+  std::ranges::sort(suspects);
+  std::optional<std::pair<Entry, Entry>> first;
+  for (std::size_t k = 1; k < suspects.size(); ++k) {
+    const Entry& earlier = *std::get<3>(suspects[k - 1]);
+    const Entry& later = *std::get<3>(suspects[k]);
+    const bool clash = layout.symmetric ? earlier.row == later.column && earlier.column == later.row
+                                        : earlier.row == later.row && earlier.column == later.column;
+    if (clash && (!first || later.position < first->second.position)) first = {earlier, later};
+  }
+  return first;
+}
+
 }  // namespace
 
 Offset shortest_line(LineForm form) { return 2 * (static_cast<Offset>(form) + 1); }
@@ -98,60 +120,16 @@ std::vector<Entry> read_share(const Comm& comm, const Layout& layout) {
   return entries;
 }
 
-OwnedEntries::OwnedEntries(const Comm& comm, const Layout& layout, const std::vector<Global>& starts,
-                           std::vector<Entry> share)
-    : layout_(layout), first_(starts[comm.rank()]), end_(starts[comm.rank() + 1]) {
-  const auto owner = [&](Global row) {
-    return owns(row) ? comm.rank()
-                     : static_cast<int>(std::ranges::upper_bound(starts, row) - starts.begin() - 1);
-  };
-  std::map<int, std::vector<Entry>> outgoing;
-  std::size_t kept = 0;
-  for (const Entry entry : share) {
-    const int of_row = owner(entry.row);
-    const int of_mirror = layout.symmetric ? owner(entry.column) : of_row;
-    if (of_row != comm.rank()) outgoing[of_row].push_back(entry);
-    if (of_mirror != comm.rank() && of_mirror != of_row) outgoing[of_mirror].push_back(entry);
-    if (of_row == comm.rank() || of_mirror == comm.rank()) share[kept++] = entry;
-  }
-  const bool mostly_sent = kept < share.size() / 2;
-  share.resize(kept);
-  if (mostly_sent) share.shrink_to_fit();
-  batches_ = comm.deliver(outgoing);
-  batches_[comm.rank()] = std::move(share);
-}
-
-// The earlier entry and the later.
-std::optional<std::pair<Entry, Entry>> OwnedEntries::first_clash() const {
-  std::vector<std::tuple<Global, Global, Offset, const Entry*>> suspects;
-  for_each([&](Global row, Global column, const Entry& entry) {
-    const FilePart& part = layout_.part_at(entry.position);
-    if (layout_.symmetric ? column < row : row >= part.first_row && row < part.end_row) {
-      suspects.emplace_back(row, column, entry.position, &entry);
-    }
-  });
-  std::ranges::sort(suspects);
-  std::optional<std::pair<Entry, Entry>> first;
-  for (std::size_t k = 1; k < suspects.size(); ++k) {
-    const Entry& earlier = *std::get<3>(suspects[k - 1]);
-    const Entry& later = *std::get<3>(suspects[k]);
-    const bool clash = layout_.symmetric ? earlier.row == later.column && earlier.column == later.row
-                                         : earlier.row == later.row && earlier.column == later.column;
-    if (clash && (!first || later.position < first->second.position)) first = {earlier, later};
-  }
-  return first;
-}
-
-void OwnedEntries::refuse_clashes(const Comm& comm, bool any_repeats) const {
-  const auto clash = any_repeats ? first_clash() : std::nullopt;
-  const Offset mine = clash ? clash->second.position : layout_.bytes();
+void refuse_clashes(const Comm& comm, const Layout& layout, const OwnedEntries& entries, bool any_repeats) {
+  const auto clash = any_repeats ? first_clash(layout, entries) : std::nullopt;
+  const Offset mine = clash ? clash->second.position : layout.bytes();
   if (-comm.max(-mine) == mine && clash) {
     const auto& [earlier, later] = *clash;
-    const FilePart& part = layout_.part_at(earlier.position);
-    const Offset line = TextFile(part.path).line_number(earlier.position - part.start);
+    const FilePart& part = layout.part_at(earlier.position);
+    const Offset line = part.open().line_number(earlier.position - part.start);
     refuse_input(
-        layout_.place(mine),
-        layout_.symmetric
+        layout.place(mine),
+        layout.symmetric
             ? fmt::format("entry ({}, {}) mirrors the one on line {}; a symmetric file holds one triangle, "
                           "so write 'general' in the banner if this one holds both",
                           later.row + 1, later.column + 1, line)

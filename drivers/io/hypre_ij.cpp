@@ -49,7 +49,7 @@ struct Header {
   Global first_row, last_row, first_column, last_column;
 };
 
-Header read_header(const TextFile& file, Content content) {
+Header read_header(const InputFile& file, Content content) {
   Scanner scanner(file);
   const auto bound = [&](const char* what) {
     const Global index = scanner.integer(what);
@@ -74,7 +74,7 @@ std::vector<Header> read_headers(const Comm& comm, const std::string& prefix, Co
   std::vector<Header> headers(comm.max(comm.rank() == 0 ? count_parts(prefix) : 0));
   const Offset count = std::ssize(headers);
   for (Offset k = count * comm.rank() / comm.size(); k < count * (comm.rank() + 1) / comm.size(); ++k) {
-    headers[k] = read_header(TextFile(part_path(prefix, k)), content);
+    headers[k] = read_header(InputFile(part_path(prefix, k)), content);
   }
   comm.reduce(
       std::span(reinterpret_cast<std::int64_t*>(headers.data()), count * sizeof(Header) / sizeof(Global)),
@@ -118,10 +118,12 @@ void require_same_columns(const Layout& layout, const std::vector<Header>& heade
 std::optional<std::string> ij_prefix(const std::string& path) {
   if (!present(path)) {
     if (present(part_path(path, 0)) || present(part_path(path, 1))) return path;
-    if (present(part_path(path, 0) + ".bin")) refuse_input(path, "hypre's binary IJ form is not read");
+    if (present(part_path(path, 0) + ".bin")) {
+      refuse_input(path, "hypre's binary IJ form is not read; write text with HYPRE_IJMatrixPrint");
+    }
     return std::nullopt;
   }
-  if (part_number(path) < 0 || has_banner(TextFile(path))) return std::nullopt;
+  if (part_number(path) < 0 || has_banner(InputFile(path))) return std::nullopt;
   return fs::path(path).replace_extension();
 }
 
@@ -135,7 +137,7 @@ std::vector<std::string> ij_names(const std::string& path) {
 
 Layout ij_layout(const Comm& comm, const std::string& prefix, Content content) {
   const std::vector<Header> headers = read_headers(comm, prefix, content);
-  Layout layout;
+  Layout layout{.name = prefix};
   for (Offset k = 0; k < std::ssize(headers); ++k) add_part(layout, part_path(prefix, k), headers[k]);
   require_same_columns(layout, headers);
   layout.columns = content == Content::matrix ? layout.rows : 1;

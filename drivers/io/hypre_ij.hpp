@@ -2,6 +2,7 @@
 #pragma once
 
 #include "drivers/io/layout.hpp"
+#include "linalg/dist/comm.hpp"
 
 namespace cairn {
 

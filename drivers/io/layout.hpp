@@ -1,11 +1,11 @@
-// What the headers of an input say: its size, its files and how their lines read.
+// What the headers of a text input say: its size, its files and how their lines read.
 #pragma once
 
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "linalg/dist/comm.hpp"
+#include "drivers/io/input_file.hpp"
 
 namespace cairn {
 
@@ -24,6 +24,9 @@ struct FilePart {
   // The rows that this part must not give twice, counted from 0. Other repeats are summed.
   Global first_row = 0;
   Global end_row = 0;
+  std::optional<InputFile> file;  // If it is open already.
+
+  InputFile open() const { return file ? *file : InputFile(path); }
 };
 
 struct Layout {
@@ -42,8 +45,5 @@ struct Layout {
   std::string place(Offset position) const;
   std::string size_place() const { return place(parts[0].size_line); }
 };
-
-// `path` names a Matrix Market file, or hypre IJ files by their prefix or by one of them. Collective.
-Layout read_layout(const Comm& comm, const std::string& path, Content content);
 
 }  // namespace cairn

@@ -1,51 +1,18 @@
 #include "drivers/io/matrix_market.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include <algorithm>
-#include <array>
-#include <cctype>
-
+#include "drivers/io/foreign.hpp"
 #include "drivers/io/scanner.hpp"
 
 namespace cairn {
 namespace {
 
-using namespace std::string_view_literals;
-
-bool same_word(std::string_view word, std::string_view lower_case) {
-  return std::ranges::equal(word, lower_case, [](unsigned char a, char b) { return std::tolower(a) == b; });
-}
-
 bool pass_banner_mark(Scanner& scanner) {
   scanner.skip_space();
   const std::string_view mark = scanner.word();
   return same_word(mark, "%%matrixmarket") || same_word(mark, "%matrixmarket");
-}
-
-std::string advice_on(const TextFile& file) {
-  const std::string_view text = file.text();
-  struct Signature {
-    std::size_t at;
-    std::string_view bytes;
-    std::string_view advice;
-  };
-  constexpr std::array<Signature, 8> signatures{
-      {{0, "\x1F\x8B", "this is a gzip file, so unpack it first"},
-       {0, "BZh", "this is a bzip2 file, so unpack it first"},
-       {1, "7zXZ", "this is an xz file, so unpack it first"},
-       {0, "PK\x03\x04", "this is a zip archive, so unpack it first"},
-       {257, "ustar", "this is a tar archive, so unpack it first"},
-       {0, "\xFF\xFE", "this is UTF-16 text, so save it as UTF-8"},
-       {0, "\xFE\xFF", "this is UTF-16 text, so save it as UTF-8"},
-       {0, "\x01\0\0\0\0\0\0\0"sv, "hypre's binary IJ form is not read"}}};
-  for (const auto& [at, bytes, advice] : signatures) {
-    if (text.size() > at && text.substr(at).starts_with(bytes)) return std::string(advice);
-  }
-  Scanner scanner(file);
-  scanner.skip_space();
-  return "expected a line like '%%MatrixMarket matrix coordinate real general', found " +
-         quote(scanner.word());
 }
 
 std::string_view keyword(Scanner& scanner, std::string_view kind,
@@ -74,21 +41,24 @@ Offset array_lines(const Scanner& scanner, const Layout& layout) {
 
 }  // namespace
 
-bool has_banner(const TextFile& file) {
+bool has_banner(const InputFile& file) {
   Scanner scanner(file);
   return pass_banner_mark(scanner);
 }
 
-Layout matrix_market_layout(const TextFile& file) {
-  if (!Scanner(file).skip_space()) refuse_input(file.path(), "the file is empty");
+Layout matrix_market_layout(const InputFile& file) {
+  if (!Scanner(file).skip_space()) refuse_input(file.name(), "the file is empty");
   Scanner scanner(file);
-  if (!pass_banner_mark(scanner)) scanner.refuse(fmt::format("no Matrix Market banner; {}", advice_on(file)));
+  if (!pass_banner_mark(scanner)) refuse_foreign(file);
 
-  Layout layout;
+  Layout layout{.name = file.name()};
   const bool vector = keyword(scanner, "object", {"matrix", "vector"}) == "vector";
   const bool array = keyword(scanner, "format", {"coordinate", "array"}) == "array";
   read_field(scanner);
   layout.symmetric = keyword(scanner, "symmetry", {"general", "symmetric", "hermitian"}) != "general";
+  if (same_word(Scanner(scanner).word(), "symmetric")) {  // AmgX writes it after `general`.
+    layout.symmetric = !scanner.word().empty();
+  }
   scanner.finish_line("the banner");
 
   scanner.next_line();
@@ -102,7 +72,7 @@ Layout matrix_market_layout(const TextFile& file) {
   }
   layout.lines = array ? array_lines(scanner, layout) : scanner.count("the number of entries");
   scanner.finish_line("the sizes");
-  layout.parts = {{file.path(), 0, size_line, scanner.byte(), std::ssize(file.text())}};
+  layout.parts = {{.size_line = size_line, .data = scanner.byte(), .end = file.size(), .file = file}};
   return layout;
 }
 

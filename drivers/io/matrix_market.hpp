@@ -2,11 +2,10 @@
 #pragma once
 
 #include "drivers/io/layout.hpp"
-#include "drivers/io/text_file.hpp"
 
 namespace cairn {
 
-bool has_banner(const TextFile& file);
-Layout matrix_market_layout(const TextFile& file);
+bool has_banner(const InputFile& file);
+Layout matrix_market_layout(const InputFile& file);
 
 }  // namespace cairn

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cctype>
 #include <cstdlib>
 #include <optional>
 
@@ -41,11 +43,11 @@ std::string not_a(const char* what, std::string_view word) {
 
 }  // namespace
 
-Scanner::Scanner(const TextFile& file) : Scanner(file, 0, std::ssize(file.text())) {
+Scanner::Scanner(const InputFile& file) : Scanner(file, 0, std::ssize(file.text())) {
   if (file.text().starts_with("\xEF\xBB\xBF")) at_ += 3;
 }
 
-Scanner::Scanner(const TextFile& file, Offset begin, Offset end)
+Scanner::Scanner(const InputFile& file, Offset begin, Offset end)
     : file_(file),
       at_(file.text().data() + file.line_start(begin)),
       end_(file.text().data() + file.line_start(end)) {}
@@ -89,6 +91,10 @@ double Scanner::unusual_real(const char* what) {
 
 void Scanner::refuse_surplus(const char* after) {
   refuse(fmt::format("unexpected {} after {}", quote(word()), after));
+}
+
+bool same_word(std::string_view word, std::string_view lower_case) {
+  return std::ranges::equal(word, lower_case, [](unsigned char a, char b) { return std::tolower(a) == b; });
 }
 
 std::string quote(std::string_view word) {

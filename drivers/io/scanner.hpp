@@ -4,16 +4,16 @@
 #include <charconv>
 #include <cmath>
 
-#include "drivers/io/text_file.hpp"
+#include "drivers/io/input_file.hpp"
 
 namespace cairn {
 
 class Scanner {
  public:
   // From the start of the file, after any byte order mark.
-  explicit Scanner(const TextFile& file);
+  explicit Scanner(const InputFile& file);
   // Over the lines that begin in the bytes [begin, end).
-  Scanner(const TextFile& file, Offset begin, Offset end);
+  Scanner(const InputFile& file, Offset begin, Offset end);
 
   Offset byte() const { return at_ - file_.text().data(); }
 
@@ -26,6 +26,10 @@ class Scanner {
   bool next_line() {
     while (skip_space() && starts_comment(*at_)) skip_line();
     return at_ != end_;
+  }
+  // Moves to the end of this line.
+  void skip_line() {
+    while (at_ != end_ && !ends_line(*at_)) ++at_;
   }
   // Whether only blanks and a comment are left on this line.
   bool line_is_over() {
@@ -58,9 +62,6 @@ class Scanner {
   void skip_blanks() {
     while (at_ != end_ && is_blank(*at_)) ++at_;
   }
-  void skip_line() {
-    while (at_ != end_ && !ends_line(*at_)) ++at_;
-  }
 
   template <class T>
   bool read_plain(T& number) {
@@ -75,10 +76,13 @@ class Scanner {
   double unusual_real(const char* what);
   [[noreturn]] void refuse_surplus(const char* after);
 
-  const TextFile& file_;
+  const InputFile& file_;
   const char* at_;
   const char* end_;
 };
+
+// Whatever the case of `word`.
+bool same_word(std::string_view word, std::string_view lower_case);
 
 // A word of a file, short and printable, in quotes.
 std::string quote(std::string_view word);

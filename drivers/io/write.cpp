@@ -4,56 +4,112 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <exception>
-#include <numeric>
+#include <array>
+#include <bit>
+#include <optional>
 
 #include "drivers/common/output_file.hpp"
+#include "drivers/io/petsc_binary.hpp"
+#include "drivers/io/rows.hpp"
 
 namespace cairn {
 namespace {
 
-void write_values(OutputFile& file, std::span<const double> values) {
-  constexpr std::size_t block = 1 << 20;
-  fmt::memory_buffer text;
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    fmt::format_to(fmt::appender(text), FMT_COMPILE("{}\n"), values[i]);
-    if (text.size() >= block || i + 1 == values.size()) {
-      file.write({text.data(), text.size()});
-      text.clear();
+// A file that rank 0 writes from the arrays of all ranks.
+class Collector {
+ public:
+  Collector(const Comm& comm, const std::string& path) : comm_(comm) {
+    if (comm.rank() == 0) file_.emplace(path);
+  }
+
+  // Rank 0's values alone. encode(value, bytes) appends one.
+  template <class Values, class Encode>
+  void write(const Values& values, Encode encode) {
+    constexpr std::size_t piece = 1 << 20;
+    if (!file_) return;
+    for (const auto& value : values) {
+      encode(value, bytes_);
+      if (bytes_.size() >= piece) flush(*file_);
     }
   }
-}
 
-void wait_for(std::vector<MPI_Request>& requests) {
-  MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
-  requests.clear();
-}
-
-void send_column(const Comm& comm, const Array<double>& own) {
-  std::vector<MPI_Request> requests;
-  comm.checkpoint();
-  comm.start_send(own.data(), std::ssize(own) * Offset{sizeof(double)}, 0, requests);
-  wait_for(requests);
-}
-
-// After a failed write it still takes every rank's rows, since their senders are waiting.
-void collect_column(const Comm& comm, const Array<double>& own, const std::vector<Offset>& rows,
-                    OutputFile& file) {
-  write_values(file, own);
-  Array<double> theirs(comm.size() > 1 ? std::ranges::max(rows) : 0);
-  std::vector<MPI_Request> requests;
-  std::exception_ptr failure;
-  comm.checkpoint();
-  for (int rank = 1; rank < comm.size(); ++rank) {
-    comm.start_receive(theirs.data(), rows[rank] * Offset{sizeof(double)}, rank, requests);
-    wait_for(requests);
-    try {
-      if (!failure) write_values(file, std::span(theirs).first(rows[rank]));
-    } catch (const std::exception&) {
-      failure = std::current_exception();
+  // Every rank's values in turn.
+  template <class T, class Encode>
+  void collect(const Array<T>& own, Encode encode) {
+    constexpr Offset size = sizeof(T);
+    const std::vector<Offset> counts = comm_.gather(std::ssize(own));
+    if (comm_.rank() != 0) {
+      comm_.exchange({.sends = {{0, const_cast<T*>(own.data()), std::ssize(own) * size}}});
+      return;
+    }
+    write(own, encode);
+    Array<T> theirs;
+    for (int rank = 1; rank < comm_.size(); ++rank) {
+      theirs.resize(counts[rank]);
+      comm_.exchange({.receives = {{rank, theirs.data(), counts[rank] * size}}});
+      write(theirs, encode);
     }
   }
-  if (failure) std::rethrow_exception(failure);
+
+  void commit() {
+    if (!file_) return;
+    flush(*file_);
+    file_->commit();
+  }
+
+ private:
+  void flush(OutputFile& file) {
+    file.write({bytes_.data(), bytes_.size()});
+    bytes_.clear();
+  }
+
+  const Comm& comm_;
+  std::optional<OutputFile> file_;
+  fmt::memory_buffer bytes_;
+};
+
+struct AsLine {
+  template <class T>
+  void operator()(const T& value, fmt::memory_buffer& bytes) const {
+    fmt::format_to(fmt::appender(bytes), FMT_COMPILE("{}\n"), value);
+  }
+};
+
+struct AsInMemory {
+  template <class T>
+  void operator()(const T& value, fmt::memory_buffer& bytes) const {
+    bytes.append(reinterpret_cast<const char*>(&value), reinterpret_cast<const char*>(&value + 1));
+  }
+};
+
+// Of version 1.0, padded so that the values begin at byte 128. One vector has one dimension.
+std::string npy_header(Global rows, std::size_t columns) {
+  const std::string literal = fmt::format("{{'descr': '{}f8', 'fortran_order': True, 'shape': ({},{}), }}",
+                                          std::endian::native == std::endian::big ? '>' : '<', rows,
+                                          columns == 1 ? "" : fmt::format(" {}", columns));
+  return std::string("\x93NUMPY\1\0\166\0", 10) + fmt::format("{:117}\n", literal);
+}
+
+struct BigEndian {
+  int integer_bytes;
+
+  void operator()(Global value, fmt::memory_buffer& bytes) const { append(value, integer_bytes, bytes); }
+  void operator()(double value, fmt::memory_buffer& bytes) const {
+    append(std::bit_cast<std::uint64_t>(value), 8, bytes);
+  }
+
+  static void append(std::uint64_t bits, int count, fmt::memory_buffer& bytes) {
+    const std::uint64_t big = std::endian::native == std::endian::big ? bits : __builtin_bswap64(bits);
+    const auto* const end = reinterpret_cast<const char*>(&big + 1);
+    bytes.append(end - count, end);
+  }
+};
+
+BigEndian encoding_for(Global largest) { return {largest > INT32_MAX ? 8 : 4}; }
+
+void write_petsc_vector(Collector& file, BigEndian encoding, Global rows, const Array<double>& vector) {
+  file.write(std::array{petsc_binary::vector_class, rows}, encoding);
+  file.collect(vector, encoding);
 }
 
 }  // namespace
@@ -61,16 +117,41 @@ void collect_column(const Comm& comm, const Array<double>& own, const std::vecto
 void write_vectors(const Comm& comm, const std::string& path, const Vectors& vectors,
                    std::string_view comment) {
   comm.collectively([&] {
-    const std::vector<Offset> rows = comm.gather(std::ssize(vectors.at(0)));
-    if (comm.rank() != 0) {
-      for (const Array<double>& vector : vectors) send_column(comm, vector);
-      return;
+    const Global rows = comm.sum(std::ssize(vectors.at(0)));
+    Collector file(comm, path);
+    if (path.ends_with(".petsc")) {
+      for (const Array<double>& vector : vectors) write_petsc_vector(file, encoding_for(rows), rows, vector);
+    } else if (path.ends_with(".npy")) {
+      file.write(npy_header(rows, vectors.size()), AsInMemory{});
+      for (const Array<double>& vector : vectors) file.collect(vector, AsInMemory{});
+    } else {
+      std::vector<std::string> head{"%%MatrixMarket matrix array real general"};
+      if (!comment.empty()) head.push_back(fmt::format("% {}", comment));
+      head.push_back(fmt::format("{} {}", rows, vectors.size()));
+      file.write(head, AsLine{});
+      for (const Array<double>& vector : vectors) file.collect(vector, AsLine{});
     }
-    OutputFile file(path);
-    file.write("%%MatrixMarket matrix array real general\n");
-    if (!comment.empty()) file.write(fmt::format("% {}\n", comment));
-    file.write(fmt::format("{} {}\n", std::reduce(rows.begin(), rows.end()), vectors.size()));
-    for (const Array<double>& vector : vectors) collect_column(comm, vector, rows, file);
+    file.commit();
+  });
+}
+
+void write_petsc_system(const Comm& comm, const std::string& path, const LocalRows& A, const Vectors& b) {
+  comm.collectively([&] {
+    const Offset entries = comm.sum(A.entries());
+    const BigEndian encoding = encoding_for(entries);
+    Collector file(comm, path);
+    file.write(std::array{petsc_binary::matrix_class, A.global_rows, A.global_rows, entries}, encoding);
+    Array<Offset> lengths(A.rows());
+    for (Offset i = 0; i < A.rows(); ++i) lengths[i] = A.offsets[i + 1] - A.offsets[i];
+    file.collect(lengths, encoding);
+    file.collect(A.columns, encoding);
+    file.collect(A.values, encoding);
+    if (b.size() == 1) write_petsc_vector(file, encoding, A.global_rows, b[0]);
+    if (b.size() > 1) {
+      file.write(std::array<Global, 4>{petsc_binary::matrix_class, A.global_rows, std::ssize(b), -1},
+                 encoding);
+      file.collect(table_of(b).values, encoding);
+    }
     file.commit();
   });
 }

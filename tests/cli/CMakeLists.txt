@@ -10,5 +10,6 @@ cairn_mpi_test(cli_gpu cli_tests RANKS 1 4 FILTER Gpu* LABELS gpu)
 # The program itself: its exit status through the launcher, and one message from several ranks.
 add_test(NAME cli_launch COMMAND ${CMAKE_COMMAND}
   "-DLAUNCH=${MPIEXEC_EXECUTABLE};${MPIEXEC_NUMPROC_FLAG};2;$<TARGET_FILE:cairn_program>"
+  "-DPROGRAMS=$<TARGET_FILE_DIR:cairn_program>"
   -P ${CMAKE_CURRENT_SOURCE_DIR}/launch.cmake)
 set_tests_properties(cli_launch PROPERTIES ENVIRONMENT "${CAIRN_TEST_ENVIRONMENT}" TIMEOUT 300)

@@ -1,7 +1,7 @@
 // Coordinates and null spaces from files, and the generated problems that stand for applications.
 #include <fmt/format.h>
 
-#include "drivers/io/system.hpp"
+#include "drivers/io/read.hpp"
 #include "drivers/problems/problems.hpp"
 #include "tests/cli/program_fixture.hpp"
 
@@ -41,12 +41,12 @@ using Shares = ProgramTest;
 TEST_F(Shares, NeverSplitANode) {
   for (const int size : {2, 3, 4, 5, 6}) {
     const std::string file = save("A.mtx", free_chain(13 * size));
-    EXPECT_EQ(read_system(world, file, "", 0).A.first_row % size, 0) << size;
+    EXPECT_EQ(read_system(world, file).A.first_row % size, 0) << size;
   }
   const std::string file = save("A.mtx", free_chain(7 * 13));
-  EXPECT_EQ(read_system(world, file, "", 7).A.first_row % 7, 0);
+  EXPECT_EQ(read_system(world, file, {.block_size = 7}).A.first_row % 7, 0);
   const Values xy = sines(26);
-  const LinearSystem system = read_system(world, file, save("xy.mtx", array_text(xy, 2)), 0);
+  const LoadedSystem system = read_system(world, file, {.coordinates = save("xy.mtx", array_text(xy, 2))});
   EXPECT_EQ(system.hints.block_size, 7);
   ASSERT_EQ(system.hints.coordinates.values.size(), 2 * system.A.rows() / 7);
   EXPECT_EQ(system.hints.coordinates.values[1], xy[13 + system.A.first_row / 7]);
@@ -83,6 +83,35 @@ TEST_P(Hinted, ABeamFromFilesSolvesAsTheGeneratedOneDoes) {
   EXPECT_EQ(report().at("history"), generated.at("history"));
   for (const char* key : {"method", "smoother"}) EXPECT_TRUE(report().at("levels").at(0).contains(key));
   EXPECT_TRUE(report().contains("transport"));
+}
+
+TEST_P(Hinted, ADeclaredNullSpaceIsTakenOutOfBAndReported) {
+  const std::string matrix = save("A.mtx", free_chain(16));
+  Values b(16, 0.0);
+  b[0] = 1;  // Its constant part is 1/16 in each row, and so of length 1/4.
+  const std::string rhs = save("b.mtx", array_text(b));
+  for (double& value : b) value -= 1.0 / 16;
+  for (const std::string& space : {std::string("constant"), save("null.mtx", array_text(Values(16, 3.0)))}) {
+    const Outcome outcome = solve({"--matrix", matrix, "--rhs", rhs, "--null-space", space});
+    ASSERT_EQ(outcome.status, 0) << outcome.out << outcome.err;
+    EXPECT_TRUE(mentions(outcome.out, {"2.500e-01 of |b|"}));
+    EXPECT_NEAR(report().at("null_space_share"), 0.25, 1e-12);
+    EXPECT_LE(relative_residual(PlainFile(matrix), solution(), b), 1e-8);
+  }
+  expect_refusal(solve({"--matrix", matrix, "--null-space", "constnat"}), 2, {"constnat", "constant"});
+}
+
+TEST_P(Hinted, TheRightHandSideInAFileIsUsedUnlessAnotherIsNamed) {
+  const std::string dump = save("A.mtx",
+                                "%%MatrixMarket matrix coordinate real general\n%%NVAMG 1 1 rhs solution\n"
+                                "2 2 2\n1 1 2\n2 2 4\n2\n6\n20\n2\n3\n5\n");
+  const Outcome outcome = solve({"--matrix", dump});
+  EXPECT_TRUE(mentions(outcome.out, {"b is the right-hand side", "--guess"}));
+  EXPECT_LT(largest_error(solution(), {3, 5}), 1e-8);
+  ASSERT_EQ(solve({"--matrix", dump, "--guess", dump}).status, 0);
+  EXPECT_EQ(report().at("iterations"), 0);
+  ASSERT_EQ(solve({"--matrix", dump, "--rhs", save("b.txt", "4\n4\n")}).status, 0);
+  EXPECT_LT(largest_error(solution(), {2, 1}), 1e-8);
 }
 
 TEST_P(Hinted, EveryApplicationProblemConverges) {

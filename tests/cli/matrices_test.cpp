@@ -185,7 +185,7 @@ TEST_P(SharedFiles, RealMatricesTakeAtMostAQuarterMoreIterationsThanHypre) {
 }
 
 TEST_P(SharedFiles, TheBlockSizeCutsTheIterationsOfElasticity) {
-  ASSERT_EQ(solve_real("bar").status, 0);
+  ASSERT_EQ(solve_real("bar", {"--block-size", "1"}).status, 0);
   const int as_scalar = report().at("iterations");
   ASSERT_EQ(solve_real("bar", {"--block-size", "3"}).status, 0);
   EXPECT_LT(report().at("iterations").get<int>(), 0.8 * as_scalar);

@@ -1,5 +1,6 @@
-// A libFuzzer target. Its input is a Matrix Market file, or IJ parts with '|' between them. Each is
-// read as a matrix and as vectors; what is not refused by name must be sound.
+// A libFuzzer target. Its input is a file of any form, or text IJ parts with '|' between them. Each is
+// read as a matrix and as vectors; what is not refused by name must be sound. The seeds are in
+// seeds/ and in tests/io/forms/.
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -41,18 +42,21 @@ class Session {
 
   void read(std::string_view input) const {
     const std::string path = save(input);
-    accept_refusal([&] { require_sound(read_matrix(comm_, path)); });
-    accept_refusal([&] { require(read_vectors(comm_, path, {3, 0, 3}).at(0).size() == 3); });
+    accept_refusal([&] { require_sound(read_system(comm_, path, {.with_rhs = true}).A); });
+    accept_refusal([&] { require(read_vectors(comm_, path, Role::rhs, {3, 0, 3}).at(0).size() == 3); });
   }
 
  private:
   std::string save(std::string_view input) const {
     for (const fs::path& old : fs::directory_iterator(folder_)) fs::remove(old);
-    const bool in_parts = input.find('|') != std::string_view::npos;
     std::string path = folder_ / "input";
+    if (input.find('|') == std::string_view::npos || input.find('\0') != std::string_view::npos) {
+      std::ofstream(path) << input;
+      return path;
+    }
     for (int part = 0; part < most_parts && !input.empty(); ++part) {
       const std::string_view text = input.substr(0, input.find('|'));
-      std::ofstream(in_parts ? fmt::format("{}.{:05}", path, part) : path) << text;
+      std::ofstream(fmt::format("{}.{:05}", path, part)) << text;
       input.remove_prefix(std::min(input.size(), text.size() + 1));
     }
     return path;

@@ -26,7 +26,7 @@ struct Refusal {
 class Read : public ScratchTest {
  protected:
   void expect_matrix(const std::string& file, Global rows, const Entries& expected) const {
-    const LocalRows A = read_matrix(world, file, {.block_size = 1});
+    const LocalRows A = read_system(world, file, {.block_size = 1}).A;
     EXPECT_EQ(A.global_rows, rows);
     EXPECT_EQ(world.sum(A.rows()), rows);
     EXPECT_LE(A.rows(), ceil_div(rows, world.size()));
@@ -51,14 +51,14 @@ class Read : public ScratchTest {
     Vectors own;
     for (const auto& whole : expected)
       own.emplace_back(whole.begin() + A.first_row, whole.begin() + A.first_row + A.rows());
-    EXPECT_EQ(read_vectors(world, file, A.share()), own);
+    EXPECT_EQ(read_vectors(world, file, Role::rhs, A.share()), own);
   }
 
   std::string matrix_refusal(const std::string& file) const {
-    return refusal_of([&] { read_matrix(world, file, {.block_size = 1}); });
+    return refusal_of([&] { read_system(world, file, {.block_size = 1}); });
   }
   std::string vector_refusal(const std::string& file) const {
-    return refusal_of([&] { read_vectors(world, file, skewed_rows(3).share()); });
+    return refusal_of([&] { read_vectors(world, file, Role::rhs, skewed_rows(3).share()); });
   }
 };
 
@@ -213,7 +213,7 @@ TEST_F(Read, AMatrixRefusalNamesTheFileTheLineAndTheCause) {
       {"", {"empty"}},
       {" \n\n", {"empty"}},
       {"3 3 3\n1 1 2\n", {"line 1:", "no Matrix Market banner"}},
-      {"\x1F\x8B\x08", {"line 1:", "gzip"}},
+      {"\x1F\x8B\x08", {"compressed data is cut short"}},
       {"\xFF\xFE%", {"line 1:", "UTF-16"}},
       {"%%MatrixMarket matrix coordinate complex general\n", {"line 1:", "complex"}},
       {"%%MatrixMarket matrix coordinate pattern general\n", {"line 1:", "no values"}},
@@ -302,7 +302,7 @@ TEST_F(Read, TheRoomCheckComesBeforeTheEntries) {
                 fmt::format("{} rows, {} entries", world.sum(share.rows), world.sum(share.entries)));
   };
   EXPECT_EQ(refusal_of([&] {
-              read_matrix(world, file, {check, 1});
+              read_system(world, file, {check, 1});
             }),
             file + ", line 2: 12 rows, 48 entries");
 }
@@ -312,7 +312,7 @@ TEST_F(Read, DamagedFilesHaveOneOutcomeOnAnyNumberOfRanks) {
   const Comm alone(MPI_COMM_SELF);
   const auto outcome = [&](const Comm& comm, const std::string& file) {
     return refusal_of([&] {
-      const LocalRows A = read_matrix(comm, file);
+      const LocalRows A = read_system(comm, file).A;
       throw Error(Fault::bad_input, fmt::format("read {}", comm.sum(A.entries())));
     });
   };

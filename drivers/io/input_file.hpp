@@ -1,6 +1,7 @@
 // An input file mapped into memory, so that a rank reads only the pages that it looks at.
 #pragma once
 
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -8,25 +9,29 @@
 
 namespace cairn {
 
-class TextFile {
+// Copies share the mapping.
+class InputFile {
  public:
   // Throws Error if the file cannot be read, is not a regular file or is empty.
-  explicit TextFile(std::string path);
-  TextFile(const TextFile&) = delete;
-  TextFile& operator=(const TextFile&) = delete;
-  ~TextFile();
+  explicit InputFile(const std::string& path);
 
-  const std::string& path() const { return path_; }
+  // Some of the bytes as a file of their own. Throws Error if the file ends before them.
+  InputFile part(Offset first, Offset bytes, std::string name) const;
+
+  // For messages: the path, or what the part was called.
+  const std::string& name() const { return name_; }
+  Offset size() const { return std::ssize(text_); }
   std::string_view text() const { return text_; }
   // The start of the first line that begins at or after `byte`.
   Offset line_start(Offset byte) const;
   // Counted from 1. This reads all that comes before, so it is for messages only.
   Offset line_number(Offset byte) const;
-  // "PATH, line N".
+  // "NAME, line N".
   std::string place(Offset byte) const;
 
  private:
-  std::string path_;
+  std::string name_;
+  std::shared_ptr<void> mapping_;
   std::string_view text_;
 };
 

@@ -1,0 +1,73 @@
+// From entries in any order and on any rank to each rank's rows.
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "drivers/io/stored.hpp"
+#include "linalg/dist/comm.hpp"
+
+namespace cairn {
+
+struct Entry {
+  Global row;  // Counted from 0, like the column.
+  Global column;
+  double value;
+  Offset position;  // Of its line, in a text input.
+};
+
+// The entries of one rank's rows.
+class OwnedEntries {
+ public:
+  // With `mirrored`, an entry off the diagonal stands for its mirror too. Collective.
+  OwnedEntries(const Comm& comm, const RowStarts& starts, std::vector<Entry> share, bool mirrored = false);
+
+  // Calls visit(row, column, entry) in the order of the file, so that sums do not depend on the
+  // number of ranks.
+  template <class Visit>
+  void for_each(Visit visit) const {
+    for (const auto& [reader, batch] : batches_) {
+      for (const Entry& entry : batch) {
+        if (owns(entry.row)) visit(entry.row, entry.column, entry);
+        if (mirrored_ && entry.row != entry.column && owns(entry.column))
+          visit(entry.column, entry.row, entry);
+      }
+    }
+  }
+
+  // Each row in the order of the file, with its repeats.
+  LocalRows rows() const;
+  // Repeats are summed, and what is not given is zero.
+  Vectors vectors(Global count) const;
+  const RowShare& share() const { return share_; }
+
+ private:
+  bool owns(Global row) const { return row >= share_.first_row && row < share_.first_row + share_.rows; }
+
+  RowShare share_;
+  bool mirrored_;
+  std::map<int, std::vector<Entry>> batches_;  // By the rank that read them.
+};
+
+RowShare share_of(const Comm& comm, const RowStarts& starts);
+
+// This rank's part of `count` things that the ranks share evenly.
+Range<Offset> even_part(const Comm& comm, Offset count);
+
+// Sorts each row and sums its repeats. Returns whether there were any.
+bool sort_and_merge(LocalRows& A);
+
+struct BadDiagonal {
+  Global row;
+  const char* fault;  // Such as "is empty".
+};
+// The first of this rank's rows whose diagonal is missing or zero.
+std::optional<BadDiagonal> first_bad_diagonal(const LocalRows& A);
+
+// There must be at least one vector.
+DenseRows table_of(const Vectors& vectors);
+
+// Refuses a matrix that is not square or has no rows.
+void require_square(const std::string& place, Global rows, Global columns);
+
+}  // namespace cairn
