@@ -1,5 +1,6 @@
 // cairn bench: Cairn beside its peers, on the standard cases or on one matrix.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
@@ -12,6 +13,7 @@
 #include "drivers/cli/matrix_arguments.hpp"
 #include "drivers/cli/solver_arguments.hpp"
 #include "drivers/common/console.hpp"
+#include "drivers/common/output_file.hpp"
 #include "drivers/common/program.hpp"
 #include "drivers/common/room.hpp"
 
@@ -20,6 +22,7 @@ namespace {
 
 constexpr const char* examples = R"(Examples:
   cairn bench --json suite.json
+  cairn bench --suite applications --files matrices
   mpirun -np 2 cairn bench --device cpu --cases laplace:100,27pt:80
   cairn bench --cases laplace,cloud --peers none --variant precision=double --stages --update
   mpirun -np 8 cairn bench --problem 27pt -n 128 -P 2 2 2
@@ -29,6 +32,8 @@ Exit status: 0 if Cairn always converged, 1 if not, 2 bad input or usage, 3 out 
 constexpr double scale_on_cpu = 0.4;
 
 struct BenchArguments {
+  std::string suite;
+  std::string folder;
   std::vector<std::string> cases;
   std::vector<double> scale;
   std::vector<std::string> peers;
@@ -81,45 +86,72 @@ std::vector<Peer> choose_peers(const Venue& venue, const std::vector<std::string
   return chosen;
 }
 
-std::vector<Case> choose_cases(const Venue& venue, const BenchArguments& given) {
-  const ProblemArguments& problem = given.matrix.problem();
-  require(given.scale.size() <= 1 &&
-              std::ranges::all_of(given.scale, [](double s) { return s > 0 && s <= 1000; }),
-          "--scale takes one number above 0 and at most 1000");
-  require(given.scale.empty() || !problem.given(), "--scale does not go with -n or --size");
-  const double scale = !given.scale.empty() ? given.scale[0] : venue.on_gpu() ? 1 : scale_on_cpu;
-  std::vector<Case> cases;
-  for (const std::string& text : given.cases.empty() ? case_names() : split_at_commas(given.cases)) {
-    Case& added = cases.emplace_back(case_named(text, scale));
-    if (!problem.given()) continue;
-    require(text.find(':') == std::string::npos, fmt::format("'{}' does not go with -n or --size", text));
-    added.spec.grid = problem.grid_for(added.spec.problem);
-  }
-  require(!cases.empty(), "--cases names no case");
-  return cases;
+LinearSystem with_benchmarks_b(const Comm& world, LinearSystem system) {
+  world.collectively([&] { system.b = right_hand_side(system.A.share(), RightHandSide::hashed); });
+  return system;
 }
 
 // Refuses a case that is too large now, and not after the others have run.
-std::vector<Fixture> choose_fixtures(const Venue& venue, const BenchArguments& given,
-                                     const Options& options) {
+Fixture generated_fixture(const Venue& venue, const BenchArguments& given, const Options& options,
+                          const std::string& text) {
+  const Comm& world = venue.world();
+  const ProblemArguments& problem = given.matrix.problem();
+  const double usual_scale = venue.on_gpu() ? 1 : scale_on_cpu;
+  ProblemSpec spec = case_named(text, given.scale.empty() ? usual_scale : given.scale[0]).spec;
+  if (problem.given()) {
+    require(text.find(':') == std::string::npos, fmt::format("'{}' does not go with -n or --size", text));
+    spec.grid = problem.grid_for(spec.problem);
+  }
+  room_to_solve(world, options)(share_size(spec, world.rank(), world.size()));
+  return {text, describe(spec, world.size()), [&world, spec] { return generate(world, spec); }};
+}
+
+Fixture stored_fixture(const Comm& world, const BenchArguments& given, const Options& options,
+                       const std::string& name) {
+  const CaseFiles files = files_of(given.folder, name);
+  require(!files.matrix.empty(),
+          fmt::format("{0} holds no {1}.petsc, {1}.npz or {1}.mtx", given.folder, name));
+  require_apart("--json", given.json.path(), {files.matrix, files.matrix + ".info", files.coordinates});
+  return {name, files.matrix, [&world, &options, files] {
+            LoadedSystem loaded =
+                read_system(world, files.matrix,
+                            {.check = room_to_solve(world, options), .coordinates = files.coordinates});
+            return with_benchmarks_b(world, {std::move(loaded.A), {}, std::move(loaded.hints)});
+          }};
+}
+
+// `notes` says which of a suite's cases are left out.
+std::vector<Fixture> choose_fixtures(const Venue& venue, const BenchArguments& given, const Options& options,
+                                     std::string& notes) {
   const Comm& world = venue.world();
   const MatrixArguments& matrix = given.matrix;
   if (matrix.names_a_matrix()) {
-    require(given.cases.empty() && given.scale.empty(),
-            "--cases and --scale do not go with --problem or --matrix");
+    require(given.cases.empty() && given.suite.empty() && given.folder.empty() && given.scale.empty(),
+            "--cases, --suite, --files and --scale do not go with --problem or --matrix");
     const std::string description = matrix.describe(world.size());
     return {{matrix.path().empty() ? description.substr(0, description.find_first_of(", ")) : "matrix",
-             description, [&] {
-               LinearSystem system = matrix.load(world, options);
-               system.b = right_hand_side(system.A.share(), RightHandSide::hashed);
-               return system;
-             }}};
+             description, [&] { return with_benchmarks_b(world, matrix.load(world, options)); }}};
   }
+  require(given.cases.empty() || given.suite.empty(), "--cases does not go with --suite");
+  require(given.scale.size() <= 1 &&
+              std::ranges::all_of(given.scale, [](double s) { return s > 0 && s <= 1000; }),
+          "--scale takes one number above 0 and at most 1000");
+  require(given.scale.empty() || !matrix.problem().given(), "--scale does not go with -n or --size");
+  const std::vector<std::string> names = given.cases.empty()
+                                             ? case_names(given.suite.empty() ? "model" : given.suite)
+                                             : split_at_commas(given.cases);
+  require(!names.empty(), "--cases names no case");
+  require(given.folder.empty() || !std::ranges::all_of(names, is_generated),
+          "--files has no effect, since all these cases are generated");
   std::vector<Fixture> fixtures;
-  for (const Case& each : choose_cases(venue, given)) {
-    room_to_solve(world, options)(share_size(each.spec, world.rank(), world.size()));
-    fixtures.push_back({each.name, describe(each.spec, world.size()),
-                        [&world, each] { return generate(world, each.spec); }});
+  for (const std::string& name : names) {
+    if (!is_generated(name) && !given.folder.empty()) {
+      fixtures.push_back(stored_fixture(world, given, options, name));
+    } else if (!is_generated(name) && given.cases.empty()) {
+      notes += fmt::format("note   {} is left out, since it needs --files\n", name);
+    } else {
+      fixtures.push_back(generated_fixture(venue, given, options, name));
+    }
   }
   return fixtures;
 }
@@ -158,13 +190,12 @@ int run_bench(const Comm& world, const BenchArguments& given) {
   Console console(world);
   const Venue venue(world, options);
   if (options.values().at("device") == "auto") options.set("device", venue.on_gpu() ? "gpu" : "cpu");
-  std::string peer_notes = venue.note().empty() ? "" : fmt::format("note   {}\n", venue.note());
-  BenchPlan plan = make_plan(given, options, choose_peers(venue, split_at_commas(given.peers), peer_notes));
-  const std::vector<Fixture> fixtures = choose_fixtures(venue, given, options);
+  std::string notes = venue.note().empty() ? "" : fmt::format("note   {}\n", venue.note());
+  BenchPlan plan = make_plan(given, options, choose_peers(venue, split_at_commas(given.peers), notes));
+  const std::vector<Fixture> fixtures = choose_fixtures(venue, given, options, notes);
 
   console.print(fmt::format("cairn  {} on {}; the median of {} after a first run\n{}", build_info().version,
-                            venue.on_gpu() ? gpu_info(venue.gpu()).name : "the CPU", given.repeats,
-                            peer_notes));
+                            venue.on_gpu() ? gpu_info(venue.gpu()).name : "the CPU", given.repeats, notes));
   const double rate = given.stages ? copy_rate(venue) : 0;
   if (given.stages) console.print(fmt::format("A copy moves {:.0f} GB/s on each rank.\n", rate / 1e9));
 
@@ -193,19 +224,27 @@ Command bench_command() {
       .name = "bench",
       .summary = "Time setup and solve beside hypre and AmgX",
       .examples = examples,
-      .arguments =
-          {{"--cases", &given->cases,
-            fmt::format("Of {}; NAME:N for N points a side (default: all)", fmt::join(case_names(), ", ")),
-            "LIST"},
-           {"--scale", &given->scale,
-            fmt::format("Multiplies the cases' sides (default: 1 on a GPU, {} on the CPU)", scale_on_cpu),
-            "S"},
-           {"--peers", &given->peers, "hypre, amgx or none (default: all that can run)", "LIST"},
-           {"--repeats", &given->repeats, "Runs after the first", "N"},
-           {"--variant", &given->variants, "Also run Cairn with these options; may be repeated",
-            "NAME=VALUE,..."},
-           {"--stages", &given->stages, "Also show Cairn's time by stage and level"},
-           {"--update", &given->update, "Also time an update with new values against a full setup"}},
+      .arguments = {{.name = "--suite",
+                     .target = &given->suite,
+                     .help = "The cases to run (default: model)",
+                     .choices = {"model", "applications", "all"}},
+                    {"--cases", &given->cases,
+                     fmt::format("In place of a suite, some of {}; NAME:N for the size N",
+                                 fmt::join(case_names("all"), ", ")),
+                     "LIST"},
+                    {"--files", &given->folder,
+                     "Holds NAME.petsc, and perhaps NAME_xyz.mtx, for each case that is not generated",
+                     "FOLDER"},
+                    {"--scale", &given->scale,
+                     fmt::format("Multiplies the cases' sides (default: 1 on a GPU, {} on the CPU)",
+                                 scale_on_cpu),
+                     "S"},
+                    {"--peers", &given->peers, "hypre, amgx or none (default: all that can run)", "LIST"},
+                    {"--repeats", &given->repeats, "Runs after the first", "N"},
+                    {"--variant", &given->variants, "Also run Cairn with these options; may be repeated",
+                     "NAME=VALUE,..."},
+                    {"--stages", &given->stages, "Also show Cairn's time by stage and level"},
+                    {"--update", &given->update, "Also time an update with new values against a full setup"}},
       .run = [given](const Comm& world) { return run_bench(world, *given); }};
   given->json.add_to(command);
   given->matrix.add_to(command);

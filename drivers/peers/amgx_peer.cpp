@@ -7,6 +7,8 @@
 #include <array>
 #include <type_traits>
 
+#include "drivers/peers/symmetry.hpp"
+
 namespace cairn {
 namespace {
 
@@ -15,21 +17,26 @@ struct Setting {
   int aggressive_levels;
   const char* smoother;
   double weight;
+  double strength = 0.25;
 };
 
 constexpr std::array good_settings{Setting{"PMIS, 1 aggressive, D2, Jacobi", 1, "BLOCK_JACOBI", 0.85},
                                    Setting{"PMIS, D2, Jacobi", 0, "BLOCK_JACOBI", 0.85},
-                                   Setting{"PMIS, 1 aggressive, D2, l1-Jacobi", 1, "JACOBI_L1", 1.0}};
+                                   Setting{"PMIS, 1 aggressive, D2, l1-Jacobi", 1, "JACOBI_L1", 1.0},
+                                   Setting{"PMIS, D2, l1-Jacobi", 0, "JACOBI_L1", 1.0},
+                                   Setting{"PMIS, D2, l1-Jacobi, strength 0.7", 0, "JACOBI_L1", 1.0, 0.7}};
 
 // AmgX reads use_opt_kernels from the outermost scope only.
-std::string solver_config(const Setting& setting, const StoppingRule& stop) {
+std::string solver_config(const Setting& setting, bool symmetric, const StoppingRule& stop) {
+  const std::string krylov = symmetric ? "PCG" : fmt::format("FGMRES, main:gmres_n_restart={}", peer_restart);
   return fmt::format(
-      "config_version=2, use_opt_kernels=1, solver(main)=PCG, main:max_iters={}, main:tolerance={}, "
+      "config_version=2, use_opt_kernels=1, solver(main)={}, main:max_iters={}, main:tolerance={}, "
       "main:convergence=RELATIVE_INI, main:norm=L2, main:monitor_residual=1, "
       "main:preconditioner(amg)=AMG, amg:algorithm=CLASSICAL, amg:selector=PMIS, amg:interpolator=D2, "
-      "amg:strength_threshold=0.25, amg:interp_max_elements=4, amg:aggressive_levels={}, amg:max_iters=1, "
+      "amg:strength_threshold={}, amg:interp_max_elements=4, amg:aggressive_levels={}, amg:max_iters=1, "
       "amg:cycle=V, amg:presweeps=1, amg:postsweeps=1, amg:smoother(relax)={}, relax:relaxation_factor={}",
-      stop.max_iterations, stop.tolerance, setting.aggressive_levels, setting.smoother, setting.weight);
+      krylov, stop.max_iterations, stop.tolerance, setting.strength, setting.aggressive_levels,
+      setting.smoother, setting.weight);
 }
 
 // What AmgX has printed: its banner, and the causes of errors.
@@ -81,6 +88,7 @@ class AmgxContender : public Contender {
   explicit AmgxContender(const ResidentSystem& system)
       : gpu_(system.venue().gpu()),
         rows_(static_cast<int>(system.host().A.rows())),
+        symmetric_(is_symmetric(system.venue().world(), system.host().A)),
         pool_config_(make_config(fmt::format("config_version=2, device_mem_pool_size={}",
                                              system.venue().pool_bytes(system.host().A)))),
         resources_(
@@ -98,13 +106,14 @@ class AmgxContender : public Contender {
 
   std::vector<std::string> settings() const override {
     std::vector<std::string> names;
-    for (const Setting& setting : good_settings) names.emplace_back(setting.name);
+    for (const Setting& setting : good_settings)
+      names.push_back(setting.name + std::string(symmetric_ ? "" : ", GMRES"));
     return names;
   }
 
   void prepare(int setting, const StoppingRule& stop) override {
     solver_.reset();
-    config_ = make_config(solver_config(good_settings.at(setting), stop));
+    config_ = make_config(solver_config(good_settings.at(setting), symmetric_, stop));
     solver_ = make(AMGX_solver_create, AMGX_solver_destroy, resources_.get(), AMGX_mode_dDDI, config_.get());
     check(AMGX_vector_set_zero(x_.get(), rows_, 1));
     wait_for_device();
@@ -135,6 +144,7 @@ class AmgxContender : public Contender {
   // Each object needs those above it.
   int gpu_;
   int rows_;
+  bool symmetric_;
   Owner<AMGX_config_handle> pool_config_;
   Owner<AMGX_resources_handle> resources_;
   Owner<AMGX_matrix_handle> A_;

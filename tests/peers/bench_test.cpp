@@ -10,6 +10,7 @@
 #include "drivers/bench/tables.hpp"
 #include "drivers/cairn/commands.hpp"
 #include "drivers/common/program.hpp"
+#include "drivers/peers/symmetry.hpp"
 #include "tests/io/scratch.hpp"
 
 namespace cairn {
@@ -25,6 +26,14 @@ TEST(BenchResidual, MatchesAClosedForm) {
   for (Offset i = 0; i < std::ssize(x); ++i) x[i] = std::pow(system.A.first_row + i, 2);
   const double expected = std::sqrt((2 * 2 + 8 * 3 * 3 + 97 * 97) / 10.0);
   EXPECT_DOUBLE_EQ(ResidualCheck(world, system)(system.A.values, x), expected);
+}
+
+TEST(BenchRules, OneUnequalPairMakesAMatrixUnsymmetric) {
+  const Comm world(MPI_COMM_WORLD);
+  LinearSystem system = generate(world, case_named("bubbles:12", 1).spec);
+  EXPECT_TRUE(is_symmetric(world, system.A));
+  if (world.rank() == 0) system.A.values[1] *= 1.01;
+  EXPECT_FALSE(is_symmetric(world, system.A));
 }
 
 // Its answer is its residual, which its setting's name decides.
@@ -99,7 +108,9 @@ TEST(BenchRules, TheSuiteHasItsStatedSizes) {
                                             {"27pt", 8'000'000, 213'847'192},
                                             {"jumps", 16'777'216, 117'047'296},
                                             {"aniso", 16'777'216, 117'047'296},
-                                            {"small", 262'144, 1'810'432}}) {
+                                            {"small", 262'144, 1'810'432},
+                                            {"plane", 16'000'000, 79'984'000},
+                                            {"beam", 3'244'800, 256'794'606}}) {
     const ShareSize size = share_size(case_named(name, 1).spec, 0, 1);
     EXPECT_EQ(size.rows, rows) << name;
     EXPECT_EQ(size.entries, entries) << name;
@@ -150,6 +161,37 @@ using GpuBench = BenchCommand;
 TEST_F(GpuBench, EverySettingOfEverySolverSolvesTheSuite) {
   if (world.any(!gpu_available())) GTEST_SKIP() << "there is no GPU";
   expect_whole_suite("gpu");
+}
+
+TEST_F(BenchCommand, EverySolverSolvesTheApplicationSuite) {
+  ASSERT_EQ(bench("--suite applications --scale 0.04 --repeats 1 --coarsest-size 20 --device cpu"), 0)
+      << output;
+  expect_output("bracket is left out");
+  const nlohmann::json cases = report()["cases"];
+  ASSERT_EQ(cases.size(), 8);
+  for (const auto& each : cases) {
+    for (const auto& solver : each["solvers"]) {
+      EXPECT_EQ(solver["converged"], true) << each["name"] << solver["solver"];
+      const bool gmres = solver["setting"].get<std::string>().ends_with("GMRES");
+      EXPECT_EQ(gmres, each["name"] == "convection" && solver["solver"] != "cairn");
+    }
+  }
+}
+
+TEST_F(BenchCommand, ACaseThatIsNotGeneratedComesFromTheFolder) {
+  const std::string text = "%%MatrixMarket matrix coordinate real symmetric\n2 2 3\n1 1 2\n2 1 -1\n2 2 2\n";
+  save("mesh.mtx", text);
+  const std::string files = " --repeats 1 --peers none --files " + folder.string();
+  ASSERT_EQ(bench("--cases mesh,small:4" + files), 0) << output;
+  EXPECT_EQ(report()["cases"][0]["nonzeros"], 4);
+  EXPECT_EQ(bench("--suite applications" + files), 2);
+  expect_output("heat.petsc");
+  save("mesh_xyz.mtx", "1 2 3 4\n");
+  EXPECT_EQ(bench("--cases mesh" + files), 2);
+  expect_output("mesh_xyz.mtx");
+  on_rank_0([&] { std::filesystem::create_symlink("out.json", path("heat.mtx")); });
+  EXPECT_EQ(bench("--cases heat" + files), 2);
+  expect_output("would overwrite");
 }
 
 TEST_F(BenchCommand, VariantsStagesAndUpdateGetTheirRows) {
