@@ -65,7 +65,8 @@ struct ListStrong {
     if (options.rise == 0 || !(row.magnitude > 0)) return options.threshold;
     const auto balance = static_cast<float>(s * (row.sum - row.diagonal) / row.magnitude);
     const float ratio = larger(1 + balance, 0.0F) / larger(1 - balance, 0x1p-20F);
-    return larger(options.threshold, smaller(options.threshold + options.rise * ratio, options.highest));
+    return larger(options.threshold,
+                  smaller(options.threshold + options.rise * ratio * ratio, options.highest));
   }
 
   template <class Team>

@@ -8,7 +8,8 @@ namespace cairn {
 struct StrengthOptions {
   double threshold = 0.25;
   double max_row_sum = 0.9;  // A row with |sum_j a_ij| above this times |a_ii| has no strong couplings.
-  // A row's threshold rises by this times (sum of couplings with the diagonal's sign) / (sum of the others).
+  // A row's threshold rises by this times the square of (sum of couplings with the diagonal's sign) / (sum of
+  // the others).
   double rise = 0;
   double highest = 0.7;  // It rises no further than this.
 };

@@ -125,7 +125,8 @@ class LineJacobi final : public Smoother<T> {
   void smooth(const DistOperator& A, Span<const T> b, Iterate<T>& iterate, Sweep sweep) const override {
     if (sweep == Sweep::first) solve(b, omega_, iterate.x);
     for (int n = sweep == Sweep::first ? 1 : 0; n < sweeps_; ++n) {
-      multiply(A, iterate.x, StepOffLines<T>{W_.view(), b, iterate.x, omega_, iterate.spare});
+      multiply(A, iterate.x, StepOffLines<T>{W_.view(), b, iterate.x, omega_, iterate.spare},
+               iterate.take_ghosts());
       lines_.solve(iterate.spare, iterate.x, omega_, iterate.spare);
       std::swap(iterate.x, iterate.spare);
     }

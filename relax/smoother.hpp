@@ -31,15 +31,13 @@ struct SmootherOptions {
   bool symmetric() const { return method != Smoothing::gauss_seidel; }
 };
 
-struct Lines;
 struct NodeHints;
 
 // What is known about a level besides its matrix. It outlasts updates, so a smoother for new values starts
 // from what the last one left here.
 struct LevelHints {
-  int block_size = 1;                  // Consecutive rows that belong to one node.
-  std::shared_ptr<NodeHints> nodes;    // Null unless the level was coarsened by aggregation.
-  std::shared_ptr<const Lines> lines;  // Null until a line smoother has found them.
+  int block_size = 1;                // Consecutive rows that belong to one node.
+  std::shared_ptr<NodeHints> nodes;  // Null unless the level was coarsened by aggregation.
 };
 
 // Where in the cycle a smoother runs.

@@ -1,6 +1,7 @@
 #include "amg/methods/classical.hpp"
 
 #include "amg/methods/slot_transfer.hpp"
+#include "amg/methods/sparsified.hpp"
 #include "coarsen/unknowns.hpp"
 
 namespace cairn {
@@ -13,7 +14,7 @@ std::optional<Prolongator> prolongator(const DistMatrix& A, const ClassicalSetti
   const Global kept = cf.partition.total();  // Global, so all ranks leave together.
   if (kept == 0 || kept == A.partition().total()) return std::nullopt;
   InterpolationOptions options = settings.interpolation;
-  if (1.0 * kept / A.partition().total() >= settings.sweep_below_share) options.multipass_sweeps = 0;
+  options.multipass_sweeps = settings.multipass_sweeps(1.0 * kept / A.partition().total());
   return interpolate(S, cf, options, settings.aggressive);
 }
 
@@ -28,12 +29,16 @@ class Classical final : public Method {
     if (blocks)
       unknowns_ = sizes_.empty() ? interleaved_unknowns(A, block_size_) : clone(A.exec(), unknowns_);
     sizes_.push_back({A.partition().total(), A.total_entries()});
-    std::optional<Prolongator> P = prolongator(blocks ? within_unknowns(A, unknowns_) : A, policy_(sizes_));
+    const ClassicalSettings settings = policy_(sizes_);
+    std::optional<Prolongator> P = prolongator(blocks ? within_unknowns(A, unknowns_) : A, settings);
     if (!P) return std::nullopt;
     const Partition coarse = owners(P->columns.partition);
     SlotTransfer transfer = with_transpose(A, std::move(*P), coarse);
     if (blocks) unknowns_ = coarse_unknowns(unknowns_, transfer);
-    return Step{make_transfer(std::move(transfer))};
+    Step step{make_transfer(std::move(transfer))};
+    if (settings.dropped_share > 0)
+      step.transfer = sparsified(std::move(step.transfer), settings.dropped_share);
+    return step;
   }
 
  private:

@@ -19,8 +19,10 @@ struct ClassicalSettings {
   CoarsenOptions coarsening;
   bool aggressive = false;
   InterpolationOptions interpolation;
-  // Multipass interpolation gets its sweeps only if less than this share of the points is coarse.
-  double sweep_below_share = 1;
+  // Couplings of the coarse matrix below this share of their row's largest go to its diagonal.
+  double dropped_share = 0;
+  // In place of those in `interpolation`, once it is known what share of the points is coarse.
+  std::function<int(double)> multipass_sweeps;
 };
 
 // The settings for the last of the levels built so far.

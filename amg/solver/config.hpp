@@ -43,7 +43,9 @@ struct Config {
   StrengthOptions strength{.rise = automatic};
   CoarsenOptions coarsening;
   int aggressive_levels = automatic;
-  InterpolationOptions interpolation{.multipass_sweeps = automatic, .truncation = 0.2};
+  InterpolationOptions interpolation{
+      .multipass_sweeps = automatic, .max_weights = automatic, .truncation = 0.2};
+  double sparsify = automatic;
   int block_size = automatic;
   SmootherOptions smoother{.method = Smoothing::automatic, .chebyshev_degree = automatic};
   CycleShape cycle = CycleShape::v;

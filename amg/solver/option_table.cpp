@@ -133,7 +133,9 @@ void add_solve_options(SpecList& list) {
   list.add("max-iterations", number(0, 1000000000), "Give up after this many iterations",
            &Config::max_iterations);
   list.add("krylov", one_of<KrylovMethod>({"auto", "pcg", "gmres", "bicgstab", "none"}),
-           "auto is PCG for a symmetric matrix, and GMRES otherwise or if PCG fails", &Config::krylov);
+           "auto is PCG for a symmetric matrix, BiCGStab for a large unsymmetric one, and GMRES otherwise or "
+           "if those fail",
+           &Config::krylov);
   list.add("restart", number(1, 1000), "GMRES's restart length", &Config::restart);
 }
 
@@ -158,11 +160,11 @@ void add_hierarchy_options(SpecList& list) {
            &Config::apply_precision);
   list.add("strength", number(0.0, 0.999), "A coupling is strong above this share of its row's largest",
            &Config::strength, &StrengthOptions::threshold);
-  list.add(
-      "strength-rise", or_auto(number(0.0, 10.0)),
-      "A row's strength threshold rises by this times the ratio of its positive couplings to its negative "
-      "ones; 0 gives the textbook measure",
-      &Config::strength, &StrengthOptions::rise);
+  list.add("strength-rise", or_auto(number(0.0, 10.0)),
+           "A row's strength threshold rises by this times the squared ratio of its positive couplings to "
+           "its negative "
+           "ones; 0 gives the textbook measure",
+           &Config::strength, &StrengthOptions::rise);
   list.add("max-row-sum", number(0.0, 1.0),
            "Rows that sum to more than this times the diagonal are only smoothed", &Config::strength,
            &StrengthOptions::max_row_sum);
@@ -182,10 +184,16 @@ void add_hierarchy_options(SpecList& list) {
   list.add("interpolation", one_of<Interpolation>({"ext+e", "ext+i", "classical", "direct"}),
            "The interpolation on levels that are not aggressive", &Config::interpolation,
            &InterpolationOptions::method);
-  list.add("max-weights", number(1, 32), "Most weights in a row of the interpolation", &Config::interpolation,
-           &InterpolationOptions::max_weights);
+  list.add(
+      "max-weights", or_auto(number(1, 32)),
+      "Most weights in a row of the interpolation; auto is 4, or fewer where the coarse matrices would fill",
+      &Config::interpolation, &InterpolationOptions::max_weights);
   list.add("truncation", number(0.0, 1.0), "Drop weights below this share of their row's largest",
            &Config::interpolation, &InterpolationOptions::truncation);
+  list.add("sparsify", or_auto(number(0.0, 0.5)),
+           "In the coarse matrices of an unsymmetric matrix, add couplings below this share of their row's "
+           "largest to the diagonal",
+           &Config::sparsify);
   list.add("block-size", or_auto(number(1, 255)), "Unknowns per node, interleaved", &Config::block_size);
   list.add("coarsest-size", number(1, 4000), "Most rows of the level that is solved directly",
            &Config::coarsest_size);

@@ -12,9 +12,8 @@ namespace cairn {
 namespace {
 
 struct Findings {
-  enum { skew, couplings, departure, negative_rows, line_share };
-  Totals<double, 5> sums;
-  double least_row_sum = HUGE_VAL;
+  enum { skew, couplings, departure, negative_rows, line_share, stiffness, count };
+  Totals<double, count> sums;
   double largest = 0;
   double smallest = HUGE_VAL;
   Index first_zero = no_row;
@@ -22,7 +21,6 @@ struct Findings {
 
   CAIRN_HD void merge(const Findings& other) {
     sums.merge(other.sums);
-    least_row_sum = smaller(least_row_sum, other.least_row_sum);
     largest = larger(largest, other.largest);
     smallest = smaller(smallest, other.smallest);
     first_zero = smaller(first_zero, other.first_zero);
@@ -77,12 +75,13 @@ struct SurveyRow {
     const double norm = norms[i] = d + row.magnitude;
     const double sum = row.diagonal < 0 ? -row.sum : row.sum;
     const double like_signed = (row.magnitude + sum) / 2;
-    const double inverse = 1 / d;
+    const double stiffness = smaller(d / fabs(d + sum), largest_stiffness);
     found.sums[Findings::couplings] += row.magnitude;
     found.sums[Findings::departure] += (like_signed + larger(row.magnitude - d, 0.0)) / norm;
     found.sums[Findings::negative_rows] += row.diagonal < 0 ? 1 : 0;
-    found.sums[Findings::line_share] += smaller((row.largest + row.second) * inverse, 1.0);
-    found.least_row_sum = smaller(found.least_row_sum, 1 + sum * inverse);
+    found.sums[Findings::line_share] +=
+        row.second > least_line_coupling * d && like_signed > least_line_positives * d ? 1 : 0;
+    found.sums[Findings::stiffness] += d + sum > 0 ? stiffness : larger(stiffness, stiffness_of_negative_sum);
     found.largest = larger(found.largest, norm);
     found.smallest = smaller(found.smallest, d);
     if (d == 0) found.first_zero = smaller(found.first_zero, i);
@@ -140,32 +139,7 @@ SurveyGraph::Sum survey_graph(const Exec& exec, const Csr& A) {
   return for_each(exec, {A.rows, A.ptr.bytes()}, SurveyGraph{A.view(), A.rows, stride});
 }
 
-struct GiveSign {
-  CsrView A;
-  double sign;
-  Span<double> val;
-  Span<double> factors;
-
-  template <class Team>
-  CAIRN_HD void operator()(const Team& team, Index i) const {
-    double diagonal = 0;
-    A.for_row(team, i, [&](Index j, double a) { diagonal += j == i ? a : 0; });
-    const double factor = team.sum(diagonal) < 0 ? -sign : sign;
-    for (const Offset k : team.share(A.row(i))) val[k] = factor * A.val[k];
-    if (team.leads()) factors[i] = factor;
-  }
-};
-
 }  // namespace
-
-SignedAlike with_one_sign(const DistMatrix& A, double sign) {
-  const Exec& exec = A.exec();
-  const auto stage = exec.ledger().open(Stage::input);
-  Csr local = clone(exec, A.local());
-  Buffer<double> factors(exec, A.rows());
-  for_each_row(exec, local.pass(20, 8), GiveSign{A.local().view(), sign, local.val.span(), factors.span()});
-  return {{exec, std::move(local), clone(exec, A.columns())}, std::move(factors)};
-}
 
 Properties survey(const DistMatrix& A, Span<double> norms) {
   const auto stage = A.exec().ledger().open(Stage::input);
@@ -179,8 +153,8 @@ Properties survey(const DistMatrix& A, Span<double> norms) {
   std::vector<double> sums(std::begin(found.sums.value), std::end(found.sums.value));
   sums.insert(sums.end(), {own_entries, graph[SurveyGraph::squared_lengths], graph[SurveyGraph::pairs],
                            graph[SurveyGraph::cycles]});
-  enum { entries = Findings::line_share + 1, squared_lengths, pairs, cycles };
-  std::array extremes{found.largest, -found.smallest, -found.least_row_sum};
+  enum { entries = Findings::count, squared_lengths, pairs, cycles };
+  std::array extremes{found.largest, -found.smallest};
   A.comm().reduce(std::span<double>(sums), MPI_SUM);
   A.comm().reduce(std::span<double>(extremes), MPI_MAX);
 
@@ -193,7 +167,7 @@ Properties survey(const DistMatrix& A, Span<double> norms) {
   properties.departure = sums[Findings::departure] / larger(rows, 1.0);
   properties.near_m_matrix = properties.one_sign && properties.departure < largest_m_matrix_departure;
   properties.line_share = sums[Findings::line_share] / larger(rows, 1.0);
-  properties.least_row_sum = -extremes[2];
+  properties.stiffness = sums[Findings::stiffness] / larger(rows, 1.0);
   // The sum of n (n - 1) over the sum of n, for rows of n + 1 entries.
   properties.branching =
       (sums[squared_lengths] - 3 * sums[entries] + 2 * rows) / larger(sums[entries] - rows, 1.0);

@@ -1,6 +1,8 @@
 // The properties of a matrix from which the defaults are chosen.
 #pragma once
 
+#include <cmath>
+
 #include "linalg/dist/dist_matrix.hpp"
 
 namespace cairn {
@@ -16,10 +18,11 @@ struct Properties {
   double scale = 1;            // The power of two that centres the rows' sizes on 1.
   double spread = 1;           // The largest row over the smallest diagonal entry.
 
-  // With d the diagonal entry of a row, and the signs as if d were positive:
-  double departure = 0;      // The mean share of a row in positive couplings and in lack of dominance.
-  double line_share = 0;     // The mean of the two largest couplings' magnitudes over d.
-  double least_row_sum = 0;  // The least row sum over d.
+  // Means over the rows. The signs are as if the diagonal entry d were positive.
+  double departure = 0;   // The share of a row in positive couplings and in lack of dominance.
+  double line_share = 0;  // 1 for a row of thin elements, which has two large couplings and positive ones.
+  // d over the row's sum, up to a limit. It is about half the condition number that Jacobi's method sees.
+  double stiffness = HUGE_VAL;
   // Of the graph: how many further neighbours a point's neighbour has, on average, and the share of sampled
   // pairs of a point's neighbours that are coupled or have another neighbour in common.
   double branching = 0;
@@ -35,13 +38,5 @@ struct Properties {
 
 // Collective. Writes A's row_norms. Throws Error for a zero diagonal entry or a value that is not finite.
 Properties survey(const DistMatrix& A, Span<double> norms);
-
-// A with some rows negated, so that every diagonal entry has one sign, and each row's factor. Rows of
-// both signs would cancel in R A P.
-struct SignedAlike {
-  DistMatrix A;
-  Buffer<double> factors;
-};
-SignedAlike with_one_sign(const DistMatrix& A, double sign);
 
 }  // namespace cairn

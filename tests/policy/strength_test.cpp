@@ -73,10 +73,10 @@ TEST_P(StrongCouplings, OnStretchedElementsOnlyTheShortDirectionsAreStrong) {
   };
   for (const double aspect : {10.0, 1000.0}) {
     EXPECT_EQ(strong_points(1 / aspect, 0).size(), 10) << "the textbook measure is fooled";
-    EXPECT_THAT(strong_points(1 / aspect, 1), testing::ElementsAre(-25, 25));
-    EXPECT_THAT(strong_points(aspect, 1), testing::ElementsAre(-6, -5, -4, -1, 1, 4, 5, 6));
+    EXPECT_THAT(strong_points(1 / aspect, 2), testing::ElementsAre(-25, 25));
+    EXPECT_THAT(strong_points(aspect, 2), testing::ElementsAre(-6, -5, -4, -1, 1, 4, 5, 6));
   }
-  EXPECT_EQ(strong_points(1, 1), strong_points(1, 0));
+  EXPECT_EQ(strong_points(1, 2), strong_points(1, 0));
 }
 
 INSTANTIATE_TEST_SUITE_P(All, StrongCouplings, all_backends, backend_name);

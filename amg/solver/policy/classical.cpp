@@ -1,31 +1,77 @@
 #include "amg/solver/policy/classical.hpp"
 
+#include "amg/solver/policy/cost.hpp"
+
 namespace cairn {
 namespace {
 
-// Below this, setup is brief, and a sparser hierarchy would only cost iterations.
-constexpr Global fewest_rows_for_aggressive = 30000;
-// With more entries per row, a multipass sweep costs a CPU more than the iterations that it saves.
-constexpr Offset longest_rows_for_host_sweep = 16;
-// A Jacobi sweep on multipass interpolation saves a quarter of the iterations, but fills the coarse
-// matrix. That pays only where no more than this share of the points is coarse.
-constexpr double largest_share_for_sweep = 0.1;
-// A second level with this share of the first one's entries is a large part of the work.
-constexpr double costly_second_level = 0.25;
-// Where the Ruge-Stueben pass has kept this share of a level's points, CLJP takes over.
+// On stretched trilinear elements, the positive couplings of a row are at least a third of the negative ones,
+// and the false couplings a quarter of the largest, or more where the mesh is graded. This lifts the
+// threshold to about a half there, and leaves it nearly alone on a mesh with some obtuse elements.
+constexpr double strength_rise = 2;
+// A matrix with less departure has no positive couplings but for rounding. Those of its coarse levels come
+// from truncation, and say nothing about the strong ones.
+constexpr double no_departure = 1e-9;
+
+// The points that an independent set at distance two keeps of a three-dimensional grid. The true share is
+// known only when the set has been found.
+constexpr double usual_aggressive_share = 0.09;
+// The levels below these hold too little of the work to repay any loss.
+constexpr std::size_t most_aggressive_levels = 2;
+
+// In a mesh, nearly every point is on a cycle of three or four points, unless it has at most four neighbours,
+// like the cells of a triangular or tetrahedral mesh.
+constexpr double least_short_cycles_of_mesh = 0.2;
+constexpr double most_branching_without_cycles = 3.5;
+
+// Once levels that grow hold this many times the entries of A, each further A's worth halves the weights.
+constexpr double complexity_to_narrow = 3;
+
+// More would take away the diffusion across the flow, on which the smoothest modes depend.
+constexpr double sparsified_share = 0.01;
+
+// Where the Ruge-Stueben pass has kept this share of a level's points, CLJP takes over, as in BoomerAMG.
 constexpr double slow_coarsening = 0.75;
 
 double share_kept(const std::vector<LevelSize>& levels, std::size_t depth) {
   return 1.0 * levels[depth + 1].rows / levels[depth].rows;
 }
 
-// Left to itself, the second level is aggressive too if a sweep has made it costly.
-bool is_aggressive(const Config& config, const std::vector<LevelSize>& levels) {
-  const auto depth = std::ssize(levels) - 1;
-  if (config.aggressive_levels != automatic) return depth < config.aggressive_levels;
-  if (depth != 1) return depth == 0;
-  return share_kept(levels, 0) < largest_share_for_sweep &&
-         levels[1].entries > costly_second_level * levels[0].entries;
+bool wants_sweep(const Plan& plan, const std::vector<LevelSize>& levels, double share) {
+  return cost_of_coarsening(plan, levels, Coarsen::aggressive_with_sweep, share) <
+         cost_of_coarsening(plan, levels, Coarsen::aggressive, share);
+}
+
+bool aggressive_pays(const Plan& plan, const std::vector<LevelSize>& levels) {
+  if (levels.size() > most_aggressive_levels) return false;
+  const double share = levels.size() > 1 ? share_kept(levels, 0) : usual_aggressive_share;
+  const int sweeps = plan.config.interpolation.multipass_sweeps;
+  const bool sweep = sweeps == automatic ? wants_sweep(plan, levels, share) : sweeps > 0;
+  return cost_of_coarsening(plan, levels, sweep ? Coarsen::aggressive_with_sweep : Coarsen::aggressive,
+                            share) < cost_of_coarsening(plan, levels, Coarsen::standard, share);
+}
+
+int weights_for(const std::vector<LevelSize>& levels) {
+  double complexity = 0;
+  for (const LevelSize& level : levels) complexity += 1.0 * level.entries / levels[0].entries;
+  const bool growing = levels.size() > 1 && levels.back().entries > levels[levels.size() - 2].entries;
+  int weights = InterpolationOptions{}.max_weights;
+  for (; growing && complexity > complexity_to_narrow && weights > 1; --complexity) weights /= 2;
+  return weights;
+}
+
+void choose_for_graph_without_cycles(Plan& plan) {
+  Config& config = plan.config;
+  const Properties& A = plan.properties;
+  if (A.short_cycle_share >= least_short_cycles_of_mesh || A.branching <= most_branching_without_cycles ||
+      config.interpolation.max_weights != automatic || config.sturdy || !one_weight_is_cheaper(plan))
+    return;
+  config.interpolation.max_weights = 1;
+  if (config.interpolation.multipass_sweeps == automatic) config.interpolation.multipass_sweeps = 0;
+  plan.notes.emplace_back(
+      "one weight per row of the interpolation, because the matrix's graph has no short cycles and more "
+      "would "
+      "fill the coarse matrices");
 }
 
 }  // namespace
@@ -33,32 +79,37 @@ bool is_aggressive(const Config& config, const std::vector<LevelSize>& levels) {
 void choose_classical(Plan& plan) {
   Config& config = plan.config;
   const Properties& A = plan.properties;
+  // The estimates and the rise were made for PMIS and one unknown per node.
+  const bool usual = config.block_size == 1 && config.coarsening.method == Coarsening::pmis;
   if (config.strength.rise == automatic)
-    config.strength.rise = A.near_m_matrix || config.block_size > 1 ? 0 : 1;
-  int& sweeps = config.interpolation.multipass_sweeps;
-  if (sweeps == automatic && !plan.resources.has_device && A.entries > longest_rows_for_host_sweep * A.rows)
-    sweeps = 0;
+    config.strength.rise = usual && A.departure > no_departure ? strength_rise : 0;
+  if (config.sparsify == automatic) config.sparsify = usual && !config.sturdy ? sparsified_share : 0;
+  if (A.symmetric || config.reusable) config.sparsify = 0;
+  if (config.max_levels > 1) choose_for_graph_without_cycles(plan);
+
   if (config.aggressive_levels != automatic) return;
-  const bool suits = A.near_m_matrix && A.symmetric && !config.sturdy && config.block_size == 1 &&
-                     config.coarsening.method == Coarsening::pmis;
-  if (!suits || A.rows < fewest_rows_for_aggressive) {
+  if (!usual || !A.symmetric || !A.one_sign || config.sturdy ||
+      !aggressive_pays(plan, {{A.rows, A.entries}})) {
     config.aggressive_levels = 0;
   } else if (config.max_levels > 1) {
     plan.notes.emplace_back(
-        "aggressive coarsening, because the matrix is large and close to a symmetric M-matrix");
+        "aggressive coarsening, because it should save more time than its iterations take");
   }
 }
 
 ClassicalSettings classical_settings(const Plan& plan, const std::vector<LevelSize>& levels) {
   const Config& config = plan.config;
-  ClassicalSettings settings{config.strength, config.coarsening, is_aggressive(config, levels),
-                             config.interpolation};
-  if (settings.interpolation.multipass_sweeps == automatic) {
-    settings.interpolation.multipass_sweeps = 1;
-    settings.sweep_below_share = largest_share_for_sweep;
-  }
-  for (const std::size_t depth : below(levels.size() - 1)) {
-    if (share_kept(levels, depth) >= slow_coarsening && config.coarsening.method != Coarsening::pmis)
+  const auto depth = std::ssize(levels) - 1;
+  ClassicalSettings settings{config.strength, config.coarsening, depth < config.aggressive_levels,
+                             config.interpolation, config.sparsify};
+  if (config.aggressive_levels == automatic) settings.aggressive = aggressive_pays(plan, levels);
+  if (config.interpolation.max_weights == automatic) settings.interpolation.max_weights = weights_for(levels);
+  settings.multipass_sweeps = [&plan, levels](double share) {
+    const int asked = plan.config.interpolation.multipass_sweeps;
+    return asked != automatic ? asked : (wants_sweep(plan, levels, share) ? 1 : 0);
+  };
+  for (const std::size_t above : below(levels.size() - 1)) {
+    if (share_kept(levels, above) >= slow_coarsening && config.coarsening.method != Coarsening::pmis)
       settings.coarsening.method = Coarsening::cljp;
   }
   return settings;

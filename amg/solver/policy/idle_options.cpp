@@ -27,9 +27,9 @@ std::vector<Rule> rules_for(const Config& asked, const Plan& plan) {
   };
   const Names aggressive{"aggressive-coarsening", "multipass-sweeps"};
   const Names classical =
-      aggressive + Names{"aggressive-levels", "coarsening",    "interpolation", "max-row-sum",
-                         "max-weights",       "strength-rise", "truncation"};
-  const Names coarse_levels = classical + Names{"cycle", "host-rows", "rows-per-rank", "strength"};
+      aggressive + Names{"aggressive-levels", "coarsening", "interpolation", "max-row-sum", "max-weights",
+                         "sparsify",          "strength",   "strength-rise", "truncation"};
+  const Names coarse_levels = classical + Names{"cycle", "host-rows", "rows-per-rank"};
   const Names amg = coarse_levels + Names{"apply-precision", "chebyshev-degree", "coarsest-size",
                                           "matrix-format",   "max-levels",       "method",
                                           "precision",       "smoother",         "sweeps",
@@ -39,9 +39,11 @@ std::vector<Rule> rules_for(const Config& asked, const Plan& plan) {
       smoother == Smoothing::l1_jacobi || smoother == Smoothing::jacobi || smoother == Smoothing::line;
   const bool may_restart = asked.krylov == KrylovMethod::automatic || asked.krylov == KrylovMethod::gmres;
   return {{asked.preconditioner != Preconditioning::amg, is("preconditioner"), amg},
-          {asked.max_levels == 1, is("max-levels"), coarse_levels},
+          {used.max_levels == 1, "there is only one level", coarse_levels},
           {used.method == MethodChoice::aggregation, "the method is aggregation", classical},
           {used.aggressive_levels == 0, "no level is coarsened aggressively", aggressive},
+          {plan.properties.symmetric, "the matrix is symmetric", {"sparsify"}},
+          {asked.reusable, "updates need the whole pattern of the coarse matrices", {"sparsify"}},
           {!may_restart, is("krylov"), {"restart"}},
           {!weighted, is("smoother"), {"weight"}},
           {smoother != Smoothing::chebyshev, "the smoother is not chebyshev", {"chebyshev-degree"}},

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "amg/solver/policy/classical.hpp"
+#include "amg/solver/policy/cost.hpp"
 #include "amg/solver/policy/idle_options.hpp"
 #include "amg/solver/policy/method.hpp"
 
@@ -13,6 +14,11 @@ namespace {
 constexpr double widest_fp32_spread = 1e12;
 // Beyond this, the rounding of PCG's residual in the largest rows outweighs the smallest rows.
 constexpr double widest_fp32_pcg_spread = 1e6;
+// Convergence is as slow as in the worst region, and lines cost little where there are none. But a mesh with
+// a few flat elements has some such rows too, and those make no lines.
+constexpr double least_line_share = 0.1;
+// After a slow solve, Chebyshev's polynomial has this degree.
+constexpr int sturdy_chebyshev_degree = 3;
 
 // A user who gives a weight means that of l1-Jacobi.
 bool chooses_smoother(const Config& config) {
@@ -29,6 +35,30 @@ void choose_precision(Plan& plan) {
                                      plan.properties.spread));
   }
   config.interpolation.fp64 = plan.fp64();
+}
+
+void choose_lines(Plan& plan) {
+  const Config& config = plan.config;
+  const Properties& A = plan.properties;
+  if (!A.symmetric || A.line_share < least_line_share || config.block_size > 1) return;
+  plan.smooths_lines = chooses_smoother(config) || config.smoother.method == Smoothing::line;
+  if (chooses_smoother(config)) {
+    plan.notes.push_back(fmt::format("the line smoother, because {:.0f}% of the rows belong to thin elements",
+                                     100 * A.line_share));
+  }
+}
+
+// A user who sets how the coarse levels are made wants some.
+void choose_depth(const Config& asked, Plan& plan) {
+  const Config defaults;
+  const bool open = asked.max_levels == defaults.max_levels && asked.method == defaults.method &&
+                    asked.aggressive_levels == automatic &&
+                    asked.coarsening.method == defaults.coarsening.method && chooses_smoother(asked) &&
+                    !asked.sturdy && plan.config.max_levels > 1;
+  if (!open || !plan.properties.one_sign || !one_level_is_cheaper(plan)) return;
+  plan.config.max_levels = 1;
+  plan.notes.emplace_back(
+      "no coarse levels, because the diagonal is so dominant that they would not repay their setup");
 }
 
 void note_shortages(Plan& plan) {
@@ -51,7 +81,11 @@ Plan make_plan(const Config& config, const Properties& properties, const Resourc
   }
   choose_precision(plan);
   choose_method(plan);
-  if (plan.config.method == MethodChoice::classical) choose_classical(plan);
+  if (plan.config.method == MethodChoice::classical) {
+    choose_depth(config, plan);
+    choose_lines(plan);
+    choose_classical(plan);
+  }
   note_shortages(plan);
   note_idle_options(config, plan);
   return plan;
@@ -72,28 +106,35 @@ OperatorOptions Plan::operator_options(double scale) const {
   return {fp64() ? wide : config.format, scale, false, properties.irregular};
 }
 
-// Only near an M-matrix is A in fp32 close to A in the energy norm, however ill-conditioned.
+// A is applied to the differences of x, so fp32 keeps its energy if the smooth vectors are near the constant.
+// The rotations of elasticity are not.
 bool Plan::suits_fp32_pcg() const {
-  return !fp64() && properties.symmetric && properties.near_m_matrix && config.block_size == 1 &&
-         properties.spread < widest_fp32_pcg_spread && config.cycle != CycleShape::f &&
-         config.smoother.symmetric();
+  return !fp64() && properties.symmetric && properties.one_sign && config.method == MethodChoice::classical &&
+         config.block_size == 1 && properties.spread < widest_fp32_pcg_spread &&
+         config.cycle != CycleShape::f && config.smoother.symmetric();
 }
 
 KrylovMethod krylov_for(const Plan& plan, KrylovMethod asked) {
   if (asked != KrylovMethod::automatic) return asked;
   const bool symmetric =
       plan.properties.symmetric && plan.properties.one_sign && plan.config.smoother.symmetric();
-  return symmetric ? KrylovMethod::pcg : KrylovMethod::gmres;
+  if (symmetric) return KrylovMethod::pcg;
+  // GMRES is the safer method, so BiCGStab is only for convection under a cycle that is known to suit it.
+  const bool convection = !plan.properties.symmetric && plan.properties.one_sign &&
+                          plan.config.block_size == 1 && plan.config.preconditioner == Preconditioning::amg;
+  return convection && bicgstab_is_cheaper(plan) ? KrylovMethod::bicgstab : KrylovMethod::gmres;
 }
 
-SmootherOptions smoother_for(const Plan& plan, int /*depth*/, const LevelHints& /*hints*/) {
+SmootherOptions smoother_for(const Plan& plan, int depth, const LevelHints& /*hints*/) {
   const Config& config = plan.config;
   SmootherOptions options = config.smoother;
   options.symmetric_matrix = plan.properties.symmetric;
-  if (options.chebyshev_degree == automatic) options.chebyshev_degree = SmootherOptions{}.chebyshev_degree;
+  if (options.chebyshev_degree == automatic)
+    options.chebyshev_degree = config.sturdy ? sturdy_chebyshev_degree : SmootherOptions{}.chebyshev_degree;
   if (options.method != Smoothing::automatic) return options;
   const bool polynomial = config.sturdy || config.method == MethodChoice::aggregation;
   options.method = chooses_smoother(config) && polynomial ? Smoothing::chebyshev : Smoothing::l1_jacobi;
+  if (depth == 0 && plan.smooths_lines) options.method = Smoothing::line;
   return options;
 }
 

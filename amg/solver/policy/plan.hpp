@@ -21,6 +21,7 @@ struct Plan {
   Properties properties;
   Resources resources;
   std::vector<std::string> notes;  // What was chosen, and why.
+  bool smooths_lines = false;      // On the finest level.
 
   bool fp64() const { return config.precision == Precision::fp64; }
   bool keeps_recipes() const { return config.reusable && !resources.short_of_memory; }

@@ -10,5 +10,15 @@ inline constexpr double largest_m_matrix_departure = 0.02;
 // Rows are padded to the longest of 32, which is about two standard deviations above the mean length. From
 // this relative deviation on, the padding takes more room than a directory of the rows' lengths.
 inline constexpr double least_irregular_deviation = 0.1;
+// On a thin element, the two couplings across it tend to half the diagonal each, and the positive couplings
+// to half of it in two dimensions and more in three. A row is on such a line when it is most of the way
+// there.
+inline constexpr double least_line_coupling = 0.35;
+inline constexpr double least_line_positives = 0.3;
+// A row whose sum is zero counts as this stiff, so that a ten-thousandth of such rows calls for multigrid.
+inline constexpr double largest_stiffness = 1e6;
+// A row with a negative sum counts as at least this stiff. A few next to a boundary are harmless, but many
+// mean that the row sums say nothing about the smallest eigenvalue.
+inline constexpr double stiffness_of_negative_sum = 1e3;
 
 }  // namespace cairn
