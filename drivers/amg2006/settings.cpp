@@ -26,7 +26,7 @@ std::vector<compat::Flag> flags_of(Settings& s) {
       {"-laplace", "", "7-point Laplace problem on a cube", [&](V) { s.cube = Problem::laplace; }},
       {"-27pt", "", "27-point problem on a cube", [&](V) { s.cube = Problem::twenty_seven_point; }},
       {"-jumps", "", "cube with jumps in its coefficients", [&](V) { s.cube = Problem::jumps; }},
-      {"-n", "NX NY NZ", "cube: points a rank (default: 10 10 10)", [&](V v) { s.points = v.sizes(); }},
+      {"-n", "NX NY NZ", "cube: points per rank (default: 10 10 10)", [&](V v) { s.points = v.sizes(); }},
       {"-c", "CX CY CZ", "-laplace: coefficients (default: 1 1 1)",
        [&](V v) {
          s.coefficients = {v.real(0), v.real(1), v.real(2)};

@@ -1,9 +1,11 @@
 #include "drivers/amg2006/workload.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <filesystem>
 
+#include "drivers/common/room.hpp"
 #include "drivers/compat/system_files.hpp"
 
 namespace cairn::amg2006 {
@@ -34,6 +36,9 @@ class Cube final : public Workload {
   }
   std::string phase() const override { return "Setup matrix and rhs"; }
   LinearSystem build(const RoomCheck& check) const override { return generate(world_, spec_, check); }
+  compat::PlacedSystem place(const Options& options) const override {
+    return {world_, options, grid_, stencil_of(spec_, grid_)};
+  }
   void write_system(const LinearSystem& system) const override {
     compat::write_parcsr_system(world_, system);
   }
@@ -46,17 +51,16 @@ class Cube final : public Workload {
 
 std::string input_path(const Comm& world, const Settings& settings) {
   if (settings.input) return *settings.input;
-  const char* path = "sstruct.in.AMG.FD";
-  if (world.any(world.rank() == 0 && !std::filesystem::exists(path))) {
+  if (world.any(world.rank() == 0 && !std::filesystem::exists(default_input))) {
     throw Error(
         Fault::bad_input,
         fmt::format("there is no {} in the working directory. It comes with LLNL's AMG2006 (the Sequoia "
                     "benchmark), and Cairn does not ship it. Copy it here, name an input with -in FILE "
                     "(Cairn's source has drivers/amg2006/ring.in), or choose a cube problem: -laplace, -27pt "
                     "or -jumps",
-                    path));
+                    default_input));
   }
-  return path;
+  return default_input;
 }
 
 class SemiStructured final : public Workload {
@@ -84,6 +88,9 @@ class SemiStructured final : public Workload {
     LinearSystem system;
     world_.collectively([&] { system = assemble(layout_, rank, load_); });
     return system;
+  }
+  compat::PlacedSystem place(const Options& options) const override {
+    return compat::PlacedSystem(build(room_to_solve(world_, options)));
   }
 
   void write_system(const LinearSystem& system) const override {

@@ -4,8 +4,11 @@
 #include <memory>
 
 #include "drivers/amg2006/settings.hpp"
+#include "drivers/compat/placed_system.hpp"
 
 namespace cairn::amg2006 {
+
+inline constexpr const char* default_input = "sstruct.in.AMG.FD";
 
 // Building and writing are collective.
 class Workload {
@@ -16,7 +19,10 @@ class Workload {
   virtual std::string title() const = 0;
   // The heading and name of the first timing block.
   virtual std::string phase() const = 0;
+  // On the host.
   virtual LinearSystem build(const RoomCheck& check) const = 0;
+  // Where a solver with these options will work, if it can be made there.
+  virtual compat::PlacedSystem place(const Options& options) const = 0;
   // -printsystem, before the solve and after it.
   virtual void write_system(const LinearSystem& system) const = 0;
   virtual void write_solution(std::span<const double> /*x*/) const {}

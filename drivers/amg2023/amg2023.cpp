@@ -1,6 +1,7 @@
 #include "drivers/amg2023/amg2023.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "drivers/amg2023/settings.hpp"
 #include "drivers/common/room.hpp"
@@ -95,7 +96,7 @@ int run(const Comm& world, const std::vector<std::string>& arguments) {
   compat::say(world, fmt::format("Running with these driver parameters:\n  Problem ID    = {}\n\n",
                                  settings.problem));
 
-  LinearSystem system;
+  std::optional<compat::PlacedSystem> system;
   std::unique_ptr<compat::Benchmark> benchmark;
   const compat::Seconds start = compat::time_of(world, [&] {
     benchmark = std::make_unique<compat::Benchmark>(world, program, method_of(settings), settings.additions);
@@ -106,18 +107,22 @@ int run(const Comm& world, const std::vector<std::string>& arguments) {
                               settings.problem == 1 ? 27 : 7, fmt::join(grid.points(), ", "),
                               fmt::join(grid.ranks(), ", ")));
   const compat::Seconds building = compat::time_of(world, [&] {
-    system =
-        generate(world, grid, stencil_of(settings.problem, grid), room_to_solve(world, benchmark->options()));
+    const Stencil stencil = stencil_of(settings.problem, grid);
+    if (settings.print_system) {
+      system.emplace(generate(world, grid, stencil, room_to_solve(world, benchmark->options())));
+    } else {
+      system.emplace(world, benchmark->options(), grid, stencil);
+    }
   });
 
-  const compat::Outcome outcome = benchmark->run(system);
+  const compat::Outcome outcome = benchmark->run(*system);
   compat::say(world, block("Generate Matrix", "Spatial Operator", building.wall + outcome.matrix_transfer) +
                          "  RHS vector has unit components\n  Initial guess is 0\n" +
                          block("IJ Vector Setup", "RHS and Initial Guess", outcome.vector_transfer));
-  if (settings.print_stats) compat::say(world, benchmark->describe_hierarchy(system));
+  if (settings.print_stats) compat::say(world, benchmark->describe_hierarchy(*system));
   const Figures figures = figures_of(settings.problem, outcome);
   compat::say(world, results(settings, outcome, figures));
-  if (settings.print_system) write_system(world, system, outcome.x);
+  if (settings.print_system) write_system(world, system->on_host(), outcome.x);
   return benchmark->conclude(outcome, {{"nnz_AP", figures.nnz_AP},
                                        {"fom_setup", figures.setup},
                                        {"fom_solve", figures.solve},

@@ -50,7 +50,7 @@ std::vector<compat::Flag> flags_of(Settings& s) {
   std::vector<compat::Flag> flags = {
       {"-problem", "ID", "1: 27-point with GMRES (default); 2: 7-point with PCG",
        [&](V v) { s.problem = v.integer(1, 2); }},
-      {"-n", "NX NY NZ", "points a rank (default: 10 10 10)", [&](V v) { s.points = v.sizes(); }},
+      {"-n", "NX NY NZ", "points per rank (default: 10 10 10)", [&](V v) { s.points = v.sizes(); }},
       {"-P", "PX PY PZ", "grid of ranks (default: RANKS 1 1)", [&](V v) { s.ranks = v.sizes(); }},
       {"-print", "", "write IJ.out.A, .b, .x0 and .x", [&](V) { s.print_system = true; }},
       {"-printstats", "", "print the AMG parameters and hierarchy", [&](V) { s.print_stats = true; }},

@@ -1,6 +1,6 @@
 #include "drivers/compat/benchmark.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <ctime>
@@ -18,6 +18,18 @@ Options with_additions(Options options, const Additions& additions) {
   options.set("keep-pool", "on").set("max-iterations", "100");
   for (const auto& [name, value] : additions.options) options.set(name, value);
   return options;
+}
+
+std::string counted(int count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string where_it_ran(const Statistics& s) {
+  const std::string ranks = counted(s.ranks, "rank");
+  if (s.device == "cpu")
+    return fmt::format("ran on the CPU, with {} of {}", ranks, counted(s.threads, "thread"));
+  return fmt::format("ran on {}, with {}",
+                     s.device == "gpu" ? "the GPU (" + s.card + ")" : "an emulated device", ranks);
 }
 
 }  // namespace
@@ -43,11 +55,11 @@ Benchmark::Benchmark(const Comm& world, std::string program, Options method, con
   });
 }
 
-Outcome Benchmark::run(const LinearSystem& system) {
+Outcome Benchmark::run(const PlacedSystem& system) {
   Outcome out;
-  out.x.resize(system.b.size());
-  out.setup = time_of(world_, [&] { solver_.setup(system.A.matrix(/*borrow=*/true)); });
-  out.solve = time_of(world_, [&] { out.result = solver_.solve(system.b.data(), out.x.data()); });
+  out.x.resize(system.b().size());
+  out.setup = time_of(world_, [&] { solver_.setup(system.matrix()); });
+  out.solve = time_of(world_, [&] { out.result = solver_.solve(system.b().data(), out.x.data()); });
   out.statistics = solver_.statistics();
   out.matrix_transfer = std::max(0.0, out.setup.wall - out.statistics.setup_seconds);
   out.vector_transfer = std::max(0.0, out.solve.wall - out.result.seconds);
@@ -56,11 +68,11 @@ Outcome Benchmark::run(const LinearSystem& system) {
   return out;
 }
 
-std::string Benchmark::describe_hierarchy(const LinearSystem& system) {
+std::string Benchmark::describe_hierarchy(const PlacedSystem& system) {
   if (options_.values().at("preconditioner") != "amg") return {};
   world_.checkpoint();
   solver_.set("row-ranges", "on");
-  solver_.setup(system.A.matrix(/*borrow=*/true));
+  solver_.setup(system.matrix());
   return hierarchy_report(options_, solver_.statistics());
 }
 
@@ -74,7 +86,10 @@ int Benchmark::conclude(const Outcome& outcome, const std::map<std::string, doub
     report["options"] = options_json(options_);
     write_file(json_, report.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
   });
-  for (const std::string& note : outcome.result.notes) warn(world_, program_, "note: " + note);
+  warn(world_, program_, where_it_ran(outcome.statistics));
+  for (const auto* notes : {&outcome.statistics.notes, &outcome.result.notes}) {
+    for (const std::string& note : *notes) warn(world_, program_, "note: " + note);
+  }
   if (outcome.result.converged) return exit_status::success;
   warn(world_, program_,
        fmt::format("not converged, so the figure of merit is void: {}", outcome.result.reason));

@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "drivers/common/linear_system.hpp"
 #include "drivers/compat/flags.hpp"
+#include "drivers/compat/placed_system.hpp"
 
 namespace cairn::compat {
 
@@ -36,10 +36,10 @@ class Benchmark {
 
   const Options& options() const { return options_; }
   // Solves from x = 0. `system` must outlive this object's last use.
-  Outcome run(const LinearSystem& system);
+  Outcome run(const PlacedSystem& system);
   // Builds the same hierarchy again, so that finding its row ranges is in no timer.
-  std::string describe_hierarchy(const LinearSystem& system);
-  // Writes the JSON file, says so if the run did not converge, and returns the exit status.
+  std::string describe_hierarchy(const PlacedSystem& system);
+  // Writes the JSON file, says what the run ran on and if it did not converge, and returns the exit status.
   int conclude(const Outcome& outcome, const std::map<std::string, double>& figures) const;
 
  private:

@@ -1,6 +1,6 @@
 #include "drivers/compat/output.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdio>
 #include <map>
@@ -75,13 +75,14 @@ std::string interpolation_table(const std::vector<LevelStatistics>& levels) {
   return text;
 }
 
-std::string solver_parameters(const Settings& s, const LevelStatistics& coarsest) {
+std::string solver_parameters(const Settings& s, const std::vector<LevelStatistics>& levels) {
+  const bool chosen = s.at("smoother") == "auto" && !levels[0].smoother.empty();
   const std::string smoother = translate({{"jacobi", "0"},
                                           {"gauss-seidel", "3"},
                                           {"symmetric-gauss-seidel", "6"},
                                           {"chebyshev", "16"},
                                           {"l1-jacobi", "18"}},
-                                         s.at("smoother"));
+                                         chosen ? levels[0].smoother : s.at("smoother"));
   return fmt::format(
       "\n\n\n\nBoomerAMG SOLVER PARAMETERS:\n\n"
       "  Maximum number of cycles:         1 \n  Stopping Tolerance:               0.000000e+00 \n"
@@ -93,14 +94,14 @@ std::string solver_parameters(const Settings& s, const LevelStatistics& coarsest
       "                  Pre-CG relaxation (down):   0\n                   Post-CG relaxation (up):   0\n"
       "                             Coarsest grid:   0\n\n",
       translate({{"v", "1"}, {"w", "2"}}, s.at("cycle")), s.at("sweeps"), smoother,
-      coarsest.format == "dense" ? "9" : smoother);
+      levels.back().format == "dense" ? "9" : smoother);
 }
 
 }  // namespace
 
 void say(const Comm& world, std::string_view text) {
   if (world.rank() != 0) return;
-  fmt::print("{}", text);
+  std::fwrite(text.data(), 1, text.size(), stdout);  // A failure is reported when the program ends.
   std::fflush(stdout);
 }
 
@@ -124,7 +125,7 @@ std::string hierarchy_report(const Options& options, const Statistics& statistic
   return setup_parameters(settings, levels.size()) + operator_table(levels) + interpolation_table(levels) +
          fmt::format("\n\n     Complexity:    grid = {:f}\n                operator = {:f}\n",
                      statistics.grid_complexity, statistics.operator_complexity) +
-         solver_parameters(settings, levels.back());
+         solver_parameters(settings, levels);
 }
 
 }  // namespace cairn::compat

@@ -53,7 +53,7 @@ TEST_F(Amg2006OnGpu, EverySolverConverges) {
 }
 
 TEST_F(Amg2006, ACubeRunPrintsItsTitleAndThreeBlocks) {
-  const auto output = run("-jumps -laplace -n 4 5 6 -c 1 2 0.5");
+  const auto output = run("-jumps -laplace -n 4 5 6 -c 1 2 0.5 -device cpu");
   EXPECT_THAT(output.out,
               testing::StartsWith(fmt::format(
                   "  3D 7-point Laplace problem on a cube\n  (nx_global, ny_global, nz_global) = (4, {}, 6)\n"
@@ -61,7 +61,9 @@ TEST_F(Amg2006, ACubeRunPrintsItsTitleAndThreeBlocks) {
                   "{:=<45}\nSetup matrix and rhs:\n",
                   5 * world().size(), world().size(), "")));
   EXPECT_EQ(output.shape().size(), 4 + 3 * 6 + 4);
-  EXPECT_EQ(output.err, "");
+  EXPECT_THAT(transcript::split(output.err, '\n'),
+              testing::ElementsAre(
+                  testing::StartsWith(fmt::format("amg2006: ran on the CPU, with {} rank", world().size()))));
 }
 
 TEST_F(Amg2006, TheFigureOfMeritCountsEveryRow) {
@@ -112,6 +114,17 @@ TEST_F(Amg2006, MistakesEndWithOneMessageAndStatus2) {
     EXPECT_EQ(output.status, 2) << arguments;
     EXPECT_EQ(output.out, "");
     EXPECT_THAT(transcript::split(output.err, '\n'), testing::ElementsAre(HasSubstr(message)));
+  }
+}
+
+TEST_F(Amg2006, TheInputIsNeverOverwritten) {
+  const std::string problem = ring();
+  if (world().rank() == 0) std::filesystem::create_symlink("ring.in", "link");
+  for (const char* output : {" -json ring.in", " -json ./link"}) {
+    const auto refusal = run(problem + output);
+    EXPECT_EQ(refusal.status, 2) << output;
+    EXPECT_THAT(refusal.err, HasSubstr("would overwrite the input"));
+    EXPECT_EQ(transcript::contents("ring.in"), ring_text);
   }
 }
 

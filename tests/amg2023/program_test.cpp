@@ -56,7 +56,8 @@ TEST_F(Amg2023, PrintsTheLinesOfTheOriginal) {
                   "Figure of Merit (FOM): nnz_AP / (Setup Phase Time + 3 * Solve Phase Time) #");
     EXPECT_THAT(output.shape(), testing::ElementsAreArray(transcript::split(expected, '\n')));
     EXPECT_EQ(output.status, 0);
-    EXPECT_EQ(output.err, "");
+    EXPECT_THAT(output.err, testing::StartsWith(gpu_available() ? "amg2023: ran on the GPU ("
+                                                                : "amg2023: ran on the CPU"));
   }
 }
 

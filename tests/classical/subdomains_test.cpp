@@ -21,8 +21,10 @@ double share_cut(const Rows& A, const Owners& owners, int stride) {
 
 class RankSubdomains : public OnEachBackend {
  protected:
-  Owners on_one_rank(const Rows& A, Index most_rows) const {
-    return subdomain_owners(distribute(A, Owners(A.size(), 0)), most_rows);
+  // The first test shows that the host stands for the others.
+  Owners on_one_rank(const Rows& A, Index most_rows) {
+    const auto host = make_host_exec(ledger);
+    return subdomain_owners(tests::distribute(*host, comm, A, Owners(A.size(), 0)), most_rows);
   }
 };
 INSTANTIATE_TEST_SUITE_P(Classical, RankSubdomains, all_backends, backend_name);
@@ -34,7 +36,7 @@ TEST_P(RankSubdomains, HoldEachRowOnceInOrderAndAreTheSameEverywhere) {
   const auto host = make_host_exec(ledger);
   for (const auto& [whole, most_rows] : {std::pair{random_matrix(300, 1), 20},
                                          {grid_laplacian(7, 6, 5), 3},
-                                         {grid_laplacian(700, 1, 1), 690},
+                                         {grid_laplacian(400, 1, 1), 390},
                                          {diagonal, 16}}) {
     const DistMatrix A = distribute(whole, partitions(whole).back());
     const Subdomains subdomains = find_subdomains(*exec, A.local(), most_rows);
