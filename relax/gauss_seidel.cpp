@@ -2,7 +2,7 @@
 
 #include "linalg/dist/dist_spmv.hpp"
 #include "linalg/exec/launch.hpp"
-#include "relax/wavefronts.hpp"
+#include "relax/triangles.hpp"
 
 namespace cairn {
 namespace {
@@ -64,85 +64,143 @@ class RowByRow final : public Smoother<T> {
 };
 
 // With L and U a subdomain's triangles, a forward pass adds (D + L)^-1 r to x, and a backward one (D + U)^-1
-// r. A team keeps its subdomain's correction in scratch memory.
-template <class T>
+// r. A step waits for memory once: each of its slots loads a few entries of a row, and a few of the band's
+// square.
+template <class T, int Band>
 struct SolveTriangle {
-  Span<const Index> subdomain_starts;
-  Span<const Index> depths;
-  Span<const Index> front_starts;
-  Span<const Index> rows;
+  static constexpr int loads = 4;
+  static constexpr int slots_per_row = Band / loads;
+  static constexpr int slots = Band * slots_per_row;
+
+  SubdomainView subdomains;
   Span<const double> inverse;
   Span<const Offset> ptr;  // Of the triangle to be solved with.
   Span<const InnerColumn> col;
   Span<const double> val;
-  int row_lanes;
+  Span<const double> squares;
   double inverse_scale;
   Direction direction;
   bool from_zero;
   Span<const T> r;
   Span<T> x;
 
-  static constexpr int most_lanes = 256;
-  static Offset scratch_bytes(Index rows) { return (Offset{rows} + most_lanes) * Offset{sizeof(double)}; }
+  struct Scratch {
+    double square[Band * Band];
+    double parts[slots_per_row][Band + 1];  // Of each row's product with the bands that are solved.
+    double rest[Band];                      // Each row's right-hand side, less that product.
+  };
+  // The subdomain's correction and its rows' offsets follow. Both are padded to whole bands.
+  CAIRN_HD static Index padded(Index rows) { return ceil_div(rows, Band) * Band; }
+  static Offset scratch_bytes(Index rows) { return Offset{sizeof(Scratch)} + 12 * Offset{padded(rows)} + 4; }
 
-  // Each front would wait for several loads in a row, so they are all brought into the cache at once.
-  template <class Team, class Value>
-  CAIRN_HD static double touch(const Team& team, Span<const Value> values, Offset first, Offset last) {
-    constexpr int sector = 32 / sizeof(Value);
+  // The entries of one subdomain's triangle.
+  struct Entries {
+    const Index* ptr;
+    Span<const InnerColumn> col;
+    Span<const double> val;
+  };
+
+  // Of an element of a square.
+  CAIRN_HD bool in_triangle(int e) const {
+    return direction == Direction::forward ? e / Band < e % Band : e / Band > e % Band;
+  }
+
+  CAIRN_HD void load(int slot, const Entries& A, Index first, Span<const double> square, const double* t,
+                     Scratch& scratch) const {
+    double elements[loads];
+    CAIRN_UNROLL
+    for (int u = 0; u < loads; ++u) {
+      const int e = slot + u * slots;
+      elements[u] = in_triangle(e) ? square[e] : 0;
+    }
+    const Index row = first + slot / slots_per_row;
+    const Index end = A.ptr[row + 1];
     double sum = 0;
-    for (const Offset k : team.share(Range<Offset>{first, on_gpu ? last : first, sector}))
-      sum += static_cast<double>(values[k]);
-    return sum;
-  }
-
-  template <class Team>
-  CAIRN_HD void solve_front(const Team& team, Range<Index> front, Index first, double* t,
-                            double* parts) const {
-    const int lanes = smaller(row_lanes, team.size());
-    const int bits = lowest_set_bit(lanes);
-    const int lane = team.lane() & (lanes - 1);
-    for (Index start = front.first; start < front.last; start += team.size() >> bits) {
-      const Index n = start + (team.lane() >> bits);
-      double sum = 0;
-      if (n < front.last) {
-        for (const Offset k : Range<Offset>{ptr[n] + lane, ptr[n + 1], lanes}) sum += val[k] * t[col[k]];
+    for (Index k = A.ptr[row] + slot % slots_per_row; k < end; k += Band) {
+      double values[loads];
+      InnerColumn columns[loads];
+      CAIRN_UNROLL
+      for (int u = 0; u < loads; ++u) {
+        const Index next = k + u * slots_per_row;
+        values[u] = next < end ? A.val[next] : 0;
+        columns[u] = A.col[next < end ? next : k];
       }
-      if (lanes > 1) {
-        parts[team.lane()] = sum;
-        team.sync();
-        for (int other = 1; other < (lane == 0 ? lanes : 0); ++other) sum += parts[team.lane() + other];
-      }
-      if (n < front.last && lane == 0) t[n - first] -= sum;
-      team.sync();
+      CAIRN_UNROLL
+      for (int u = 0; u < loads; ++u) sum += values[u] * t[columns[u]];
     }
+    scratch.parts[slot % slots_per_row][slot / slots_per_row] = sum;
+    CAIRN_UNROLL
+    for (int u = 0; u < loads; ++u) scratch.square[slot + u * slots] = elements[u];
+  }
+
+  CAIRN_HD void fetch_ahead(int slot, const Entries& A, Index first, Span<const double> square) const {
+    const int e = slot * loads;
+    if (in_triangle(e) || in_triangle(e + loads - 1)) prefetch(&square[e]);
+    const Index k = A.ptr[first] + slot * loads;
+    if (k >= A.ptr[first + Band]) return;
+    prefetch(&A.val[k]);
+    prefetch(&A.col[k]);
   }
 
   template <class Team>
-  CAIRN_HD void operator()(const Team& team, Offset subdomain, std::byte* scratch) const {
-    const Range<Index> own{subdomain_starts[subdomain], subdomain_starts[subdomain + 1]};
-    const Index depth = depths[subdomain];
-    auto* t = reinterpret_cast<double*>(scratch);
-    double* parts = t + own.size();
-    for (const Index n : team.share(own)) t[n - own.first] = inverse_scale * inverse[n] * r[rows[n]];
-    parts[team.lane()] =
-        touch(team, val, ptr[own.first], ptr[own.last]) + touch(team, col, ptr[own.first], ptr[own.last]) +
-        touch(team, ptr, own.first, own.last) + touch(team, front_starts, own.first, own.first + depth);
+  CAIRN_HD static void solve_band(const Team& team, Scratch& scratch, double* t) {
     team.sync();
-    // The first front in either direction depends on nothing.
-    for (Index turn = 1; turn < depth; ++turn) {
-      const Index front = own.first + (direction == Direction::forward ? turn : depth - 1 - turn);
-      solve_front(team, {front_starts[front], front_starts[front + 1]}, own.first, t, parts);
+    for (const int row : team.share(below(Band))) {
+      double sum = 0;
+      CAIRN_UNROLL
+      for (int part = 0; part < slots_per_row; ++part) sum += scratch.parts[part][row];
+      scratch.rest[row] = t[row] - sum;
     }
-    for (const Index n : team.share(own))
-      x[rows[n]] = static_cast<T>(t[n - own.first] + (from_zero ? 0 : x[rows[n]]));
+    team.sync();
+    for (const int row : team.share(below(Band))) {
+      double sums[4] = {scratch.rest[row]};
+      CAIRN_UNROLL
+      for (int c = 0; c < Band; ++c) sums[c % 4] += scratch.square[c * Band + row] * scratch.rest[c];
+      t[row] = (sums[0] + sums[1]) + (sums[2] + sums[3]);
+    }
+    team.sync();
+  }
+
+  template <class Team>
+  CAIRN_HD void operator()(const Team& team, Offset subdomain, std::byte* memory) const {
+    const Range<Index> own = subdomains.positions(subdomain);
+    const Index rows = padded(own.size());
+    Scratch& scratch = *reinterpret_cast<Scratch*>(memory);
+    auto* t = reinterpret_cast<double*>(memory + sizeof(Scratch));
+    auto* offsets = reinterpret_cast<Index*>(t + rows);
+    const Offset base = ptr[own.first];
+    for (const Index n : team.share(below(rows + 1))) {
+      const Index position = smaller(own.first + n, own.last);
+      offsets[n] = static_cast<Index>(ptr[position] - base);
+      if (n < rows)
+        t[n] = position < own.last ? inverse_scale * inverse[position] * r[subdomains.order[position]] : 0;
+    }
+    team.sync();
+
+    const Entries A{offsets, col.from(base), val.from(base)};
+    const Span<const double> own_squares =
+        squares.from(first_square(subdomain, own.first, Band) * Band * Band);
+    const int step = direction == Direction::forward ? Band : -Band;
+    for (Index first = step > 0 ? 0 : rows - Band; first >= 0 && first < rows; first += step) {
+      const Index next = first + step;
+      for (const int slot : team.share(below(slots))) {
+        if (next >= 0 && next < rows) fetch_ahead(slot, A, next, own_squares.from(Offset{next} * Band));
+        load(slot, A, first, own_squares.from(Offset{first} * Band), t, scratch);
+      }
+      solve_band(team, scratch, t + first);
+    }
+    for (const Index n : team.share(own)) {
+      const Index i = subdomains.order[n];
+      x[i] = static_cast<T>(t[n - own.first] + (from_zero ? 0 : x[i]));
+    }
   }
 };
 
 template <class T>
 class InSubdomains final : public Smoother<T> {
  public:
-  InSubdomains(std::shared_ptr<const Wavefronts> fronts, double scale, const SmootherOptions& options)
-      : fronts_(std::move(fronts)), scale_(scale), options_(options) {}
+  InSubdomains(std::shared_ptr<const Triangles> triangles, double scale, const SmootherOptions& options)
+      : triangles_(std::move(triangles)), scale_(scale), options_(options) {}
 
   void smooth(const DistOperator& A, Span<const T> b, Iterate<T>& iterate, Sweep when) const override {
     for (const int sweep : below(options_.sweeps)) {
@@ -159,29 +217,29 @@ class InSubdomains final : public Smoother<T> {
 
   std::string name() const override { return name_of(options_); }
   std::unique_ptr<Smoother<double>> widened() const override {
-    return std::make_unique<InSubdomains<double>>(fronts_, scale_, options_);
+    return std::make_unique<InSubdomains<double>>(triangles_, scale_, options_);
   }
 
  private:
   void pass(const Exec& exec, Direction direction, Span<const T> r, Span<T> x, bool from_zero) const {
-    const Wavefronts& w = *fronts_;
-    if (w.rows.empty()) return;
-    // A lane takes about three entries of a row, and a team has lanes for a front that is wider than most.
-    const auto rows = static_cast<double>(w.rows.size());
-    const int row_lanes = power_of_two(static_cast<double>(w.val.size()) / rows / 6, 1, 16);
-    const int lanes = power_of_two(1.5 * row_lanes * rows / static_cast<double>(w.fronts),
-                                   2 * gpu_sizes::warp_lanes, SolveTriangle<T>::most_lanes);
-    const Offset bytes = (w.ptr.bytes() + w.col.bytes() + w.val.bytes()) / 2 + w.inverse.bytes() +
-                         w.rows.bytes() + 3 * r.bytes();
-    const Span<const Offset> triangle =
-        w.ptr.view().from(direction == Direction::forward ? 0 : w.rows.size());
-    for_each_row(exec, {w.depths.size(), bytes, lanes}, SolveTriangle<T>::scratch_bytes(w.largest_subdomain),
-                 SolveTriangle<T>{w.subdomain_starts.view(), w.depths.view(), w.front_starts.view(),
-                                  w.rows.view(), w.inverse.view(), triangle, w.col.view(), w.val.view(),
-                                  row_lanes, 1 / scale_, direction, from_zero, r, x});
+    if (triangles_->band == 16) pass<16>(exec, direction, r, x, from_zero);
+    if (triangles_->band == 32) pass<32>(exec, direction, r, x, from_zero);
   }
 
-  std::shared_ptr<const Wavefronts> fronts_;
+  template <int Band>
+  void pass(const Exec& exec, Direction direction, Span<const T> r, Span<T> x, bool from_zero) const {
+    using Kernel = SolveTriangle<T, Band>;
+    const Triangles& t = *triangles_;
+    const Offset bytes = (t.ptr.bytes() + t.col.bytes() + t.val.bytes() + t.squares.bytes()) / 2 +
+                         t.inverse.bytes() + t.subdomains.order.bytes() + 3 * r.bytes();
+    const Span<const Offset> ptr = t.ptr.view().from(direction == Direction::forward ? 0 : t.inverse.size());
+    for_each_row(exec, {t.subdomains.count(), bytes, Kernel::slots},
+                 Kernel::scratch_bytes(t.subdomains.largest),
+                 Kernel{t.subdomains.view(), t.inverse.view(), ptr, t.col.view(), t.val.view(),
+                        t.squares.view(), 1 / scale_, direction, from_zero, r, x});
+  }
+
+  std::shared_ptr<const Triangles> triangles_;
   double scale_;
   SmootherOptions options_;
 };
@@ -193,12 +251,9 @@ std::unique_ptr<Smoother<T>> make_gauss_seidel(const DistMatrix& A, double scale
                                                const SmootherOptions& options, Index subdomain_rows) {
   const Exec& exec = A.exec();
   if (exec.on_host()) return std::make_unique<RowByRow<T>>(A.share_local(), scale, options);
-  auto fronts = std::make_shared<Wavefronts>();
-  if (A.rows() > 0) {
-    const Index most_rows = smaller(subdomain_rows, most_wavefront_rows);
-    *fronts = find_wavefronts(exec, A.local(), find_subdomains(exec, A.local(), most_rows));
-  }
-  return std::make_unique<InSubdomains<T>>(std::move(fronts), scale, options);
+  auto triangles = std::make_shared<Triangles>();
+  if (A.rows() > 0) *triangles = split_into_triangles(exec, A.local(), subdomain_rows);
+  return std::make_unique<InSubdomains<T>>(std::move(triangles), scale, options);
 }
 template std::unique_ptr<Smoother<float>> make_gauss_seidel(const DistMatrix&, double, const SmootherOptions&,
                                                             Index);

@@ -9,7 +9,7 @@
 
 namespace cairn {
 
-// A pass takes as long as a subdomain's chain of fronts. At this size it smooths almost as well as one over
+// A pass takes as long as its largest subdomain. At this size it smooths almost as well as one over
 // the rank.
 inline constexpr Index swept_subdomain_rows = 1024;
 

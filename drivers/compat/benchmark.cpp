@@ -77,11 +77,13 @@ std::string Benchmark::describe_hierarchy(const PlacedSystem& system) {
 }
 
 int Benchmark::conclude(const Outcome& outcome, const std::map<std::string, double>& figures) const {
+  const LedgerSummary ledger = summarise(world_, outcome.statistics.ledger, {outcome.result});
   world_.collectively([&] {
     if (world_.rank() != 0 || json_.empty()) return;
     Json report = json_header(program_);
     report.update(statistics_json(outcome.statistics));
     report.update(result_json(outcome.result));
+    report.update(ledger_json(ledger));
     report.update(Json(figures));
     report["options"] = options_json(options_);
     write_file(json_, report.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
