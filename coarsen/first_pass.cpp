@@ -103,11 +103,13 @@ CAIRN_HD Key key_of(Offset measure, Key age) {
 // One team's pass over one subdomain. All lanes hold the same clock.
 template <class Team>
 struct Search {
+  static constexpr int keys_in_flight = 8;
   const Team& team;
   PointListView S;
   PointListView dependants;
   Range<Index> points;
   int lane_bits;  // This many lanes share a list of S.
+  Index* lowers;  // In scratch memory: the last coarse point that depended on an open one.
   Index* keys;    // In scratch memory, from the subdomain's first point.
   Offset clock = 1;
 
@@ -144,10 +146,14 @@ struct Search {
   CAIRN_HD Index best() const {
     Key most = 0;
     Index where = 0;
-    for (Index n = team.lane(); n < points.size(); n += team.size()) {
-      const auto next = static_cast<Key>(keys[n]);
-      where = next > most ? n : where;
-      most = larger(most, next);
+    for (Index first = team.lane(); first < points.size(); first += keys_in_flight * team.size()) {
+      CAIRN_UNROLL
+      for (int u = 0; u < keys_in_flight; ++u) {
+        const Index n = first + u * team.size();
+        const Key next = n < points.size() ? static_cast<Key>(keys[n]) : 0;
+        where = next > most ? n : where;
+        most = larger(most, next);
+      }
     }
     const std::uint64_t all = team.max(std::uint64_t{most} << 32 | ~static_cast<Key>(where));
     return all >> 32 == 0 ? nobody : points.first + static_cast<Index>(~static_cast<Key>(all));
@@ -174,6 +180,7 @@ struct Search {
   }
 
   CAIRN_HD void run(Span<Mark> marks) {
+    if (team.leads()) *lowers = nobody;
     for (const Index i : team.share(points))
       set(i, marks[i] == Mark::fine && !dependants[i].empty() ? key_of(dependants[i].size, oldest) : 0);
     team.sync();
@@ -183,6 +190,7 @@ struct Search {
     for (Index c = best(); c != nobody; c = best()) {
       const Span<const Index> covered = dependants[c];
       const Span<const Index> needed = S[c];
+      const Index watched = team.lane() < needed.size ? needed[team.lane()] : c;  // Loaded early.
       raise_neighbours(static_cast<Index>(covered.size),
                        [&](Index e) { return key(covered[e]) != 0 ? covered[e] : nobody; });
       for (const Offset e : team.share(below(covered.size))) set(covered[e], 0);
@@ -191,7 +199,9 @@ struct Search {
         marks[c] = Mark::coarse;
       }
       team.sync();
-      lower(needed);
+      if (key(watched) != 0) *lowers = c;
+      team.sync();
+      if (*lowers == c || needed.size > team.size()) lower(needed);
     }
   }
 };
@@ -205,9 +215,9 @@ struct PassWithSearch {
 
   template <class Team>
   CAIRN_HD void operator()(const Team& team, Offset subdomain, std::byte* scratch) const {
-    Search<Team>{
-        team, S, dependants, subdomains.positions(subdomain), lane_bits, reinterpret_cast<Index*>(scratch)}
-        .run(marks);
+    auto* words = reinterpret_cast<Index*>(scratch);
+    Search<Team>{team, S, dependants, subdomains.positions(subdomain), lane_bits, words, words + 1}.run(
+        marks);
   }
 };
 
@@ -220,7 +230,8 @@ void first_pass(const Exec& exec, const SubdomainGraph& graph, Span<Mark> marks)
     return pass_with_queue(graph.S.view(), graph.dependants.view(), marks);
   }
   const Subdomains& subdomains = graph.subdomains;
-  for_each_row(exec, {subdomains.count(), bytes, subdomain_lanes}, subdomains.largest * Offset{sizeof(Key)},
+  for_each_row(exec, {subdomains.count(), bytes, subdomain_lanes},
+               (subdomains.largest + 1) * Offset{sizeof(Key)},
                PassWithSearch{subdomains.view(), graph.S.view(), graph.dependants.view(),
                               graph.list_lane_bits(), marks});
 }

@@ -20,11 +20,11 @@ struct SubdomainGraph {
   PointLists S;           // What each point depends on.
   PointLists dependants;  // The transpose.
 
-  // A step reads the lists of a point's neighbours. With 2^this lanes for each, a team has about enough for
-  // all.
+  // A step reads the lists of a few of a point's neighbours. With 2^this lanes for each, a lane reads one or
+  // two entries.
   int list_lane_bits() const {
     const double length = static_cast<double>(S.points.size()) / larger(S.size(), 1);
-    return std::countr_zero<unsigned>(power_of_two(smaller(length, subdomain_lanes / (2 * length + 1))));
+    return std::countr_zero<unsigned>(power_of_two(0.75 * length));
   }
 };
 

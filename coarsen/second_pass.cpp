@@ -6,11 +6,12 @@
 namespace cairn {
 namespace {
 
-// More coarse points cannot part a pair that shares one. So the sequential pass need visit only the fine
-// points that have a fine neighbour with which they share none now.
+// More coarse points cannot part a pair that shares one. So the sequential pass need visit only the couplings
+// between fine points that share none now.
 struct FindSuspects {
   PointListView S;
   Span<const Mark> marks;
+  Span<std::uint8_t> suspect_couplings;
   Span<std::uint8_t> suspect;
 
   CAIRN_HD bool share_coarse(Span<const Index> a, Span<const Index> b) const {
@@ -28,8 +29,11 @@ struct FindSuspects {
   CAIRN_HD void operator()(const Team& team, Index i) const {
     const Span<const Index> list = S[i];
     bool lacking = false;
-    for (const Offset e : team.share(below(marks[i] == Mark::fine ? list.size : 0)))
-      lacking = lacking || (marks[list[e]] == Mark::fine && !share_coarse(list, S[list[e]]));
+    for (const Offset e : team.share(below(marks[i] == Mark::fine ? list.size : 0))) {
+      const bool parted = marks[list[e]] == Mark::fine && !share_coarse(list, S[list[e]]);
+      suspect_couplings[S.ptr[i] + e] = parted ? 1 : 0;
+      lacking |= parted;
+    }
     lacking = team.any(lacking);
     if (team.leads()) suspect[i] = lacking ? 1 : 0;
   }
@@ -39,13 +43,14 @@ struct AddPoints {
   SubdomainView subdomains;
   PointListView S;
   int lane_bits;  // This many lanes share a neighbour's list.
+  Span<const std::uint8_t> suspect_couplings;
   Span<const std::uint8_t> suspect;
   Span<Mark> marks;
 
   // Each array but the first has an element for each of the subdomain's points, from point `first` on.
   struct Scratch {
     Index first;
-    Index* met;     // met[e] == i once i's e-th neighbour is known to share a coarse point with it.
+    Index* met;     // met[e] == i once i's e-th neighbour is known to need no new coarse point.
     Index* serves;  // serves[c] == i if i can interpolate from c.
     Mark* marks;
     std::uint8_t* suspect;
@@ -56,7 +61,7 @@ struct AddPoints {
   // length.
   template <class Team>
   CAIRN_HD int first_lacking(const Team& team, const Scratch& at, Index i, Span<const Index> list) const {
-    const auto unmet = [&](int e) { return at.met[e] != i && at.marks[list[e] - at.first] == Mark::fine; };
+    const auto unmet = [&](int e) { return at.met[e] != i; };
     auto lacking = static_cast<int>(list.size);
     team.sync();
     for (const int n : team.share(below(lacking << lane_bits))) {
@@ -79,7 +84,10 @@ struct AddPoints {
   CAIRN_HD void mend(const Team& team, const Scratch& at, Index i) const {
     const Span<const Index> list = S[i];
     for (const Offset e : team.share(below(list.size))) {
-      if (at.marks[list[e] - at.first] == Mark::coarse) at.serves[list[e] - at.first] = i;
+      const bool cleared = suspect_couplings[S.ptr[i] + e] == 0;
+      const Mark mark = at.marks[list[e] - at.first];
+      if (mark == Mark::coarse) at.serves[list[e] - at.first] = i;
+      if (mark != Mark::fine || cleared) at.met[e] = i;
     }
     const int lacking = first_lacking(team, at, i, list);
     if (lacking == list.size) return;
@@ -112,18 +120,19 @@ struct AddPoints {
 
 void second_pass(const Exec& exec, const SubdomainGraph& graph, Span<Mark> marks) {
   const PointLists& S = graph.S;
+  Buffer<std::uint8_t> suspect_couplings(exec, S.points.size());
   Buffer<std::uint8_t> suspect(exec, S.size());
   if (exec.on_host()) {  // A thread would only do the work twice.
-    exec.set_bytes(suspect.data(), 1, suspect.bytes());
+    for (auto* flags : {&suspect_couplings, &suspect}) exec.set_bytes(flags->data(), 1, flags->bytes());
   } else {
     for_each_row(exec, {S.size(), S.bytes(), lanes_for(S.size(), 4 * S.points.size())},
-                 FindSuspects{S.view(), marks, suspect.span()});
+                 FindSuspects{S.view(), marks, suspect_couplings.span(), suspect.span()});
   }
   const Subdomains& subdomains = graph.subdomains;
   for_each_row(exec, {subdomains.count(), S.bytes(), subdomain_lanes},
                AddPoints::scratch_bytes(subdomains.largest),
                AddPoints{subdomains.view(), S.view(), exec.on_host() ? 0 : graph.list_lane_bits(),
-                         suspect.view(), marks});
+                         suspect_couplings.view(), suspect.view(), marks});
 }
 
 }  // namespace cairn

@@ -6,6 +6,7 @@
 #include <map>
 #include <sstream>
 
+#include "cairn/cairn.hpp"
 #include "drivers/amg2023/amg2023.hpp"
 #include "linalg/exec/types.hpp"
 #include "tests/amg2006/transcript.hpp"
