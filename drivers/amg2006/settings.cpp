@@ -76,7 +76,8 @@ Options method_of(int solver) {
   if (solver == cairn_solver) return options;
 
   const bool pcg = solver < 3;
-  options.set("krylov", pcg ? "pcg" : "gmres").set("restart", "10").set("precision", "double");
+  options.set("krylov", pcg ? "pcg" : "gmres").set("precision", "double");
+  if (!pcg) options.set("restart", "10");
   if (solver % 3 == 2) return options.set("preconditioner", "diagonal");
 
   options.set("smoother", pcg ? "symmetric-gauss-seidel" : "gauss-seidel")
