@@ -33,7 +33,7 @@ Splitting split(const Strength& S, const CoarsenOptions& options) {
     case Coarsening::pmis:
       break;
   }
-  return pmis(S);
+  return pmis(S, options.shared_rounds);
 }
 
 }  // namespace
@@ -41,7 +41,7 @@ Splitting split(const Strength& S, const CoarsenOptions& options) {
 Splitting coarsen(const Strength& S, const CoarsenOptions& options, bool aggressive) {
   const auto stage = S.A.exec().ledger().open(Stage::coarsening);
   if (!aggressive) return split(S, options);
-  if (options.aggression == Aggression::distance_two) return distance_two_set(S);
+  if (options.aggression == Aggression::distance_two) return distance_two_set(S, options.shared_rounds);
   const Splitting first = split(S, options);
   return thin_out(S, first, split(coarse_point_graph(S, first), options));
 }

@@ -13,6 +13,7 @@ struct CoarsenOptions {
   Aggression aggression = Aggression::distance_two;
   int subdomain_rows =
       0;  // The most in a subdomain of the Ruge-Stueben passes on a device; 0 to suit the method.
+  int shared_rounds = all_rounds;  // Of the independent sets.
 };
 
 Splitting coarsen(const Strength& S, const CoarsenOptions& options, bool aggressive);

@@ -73,7 +73,7 @@ struct Decide {
 
 // Rounds alternate: one chooses the points that are highest within two couplings, and the next drops
 // those that have a chosen one so near. Points with nothing undecided within one coupling leave the list.
-Splitting distance_two_set(const Strength& S) {
+Splitting distance_two_set(const Strength& S, int shared_rounds) {
   const DistMatrix& A = S.A;
   const Exec& exec = A.exec();
   Buffer<State> states(exec, A.columns().size());
@@ -85,7 +85,12 @@ Splitting distance_two_set(const Strength& S) {
   Work work = S.pass(4, 9);
   for (int round = 0;; ++round) {
     const bool relist = round > 0 && round % 2 == 0;
-    A.halo().update(states.span());
+    const bool shared = round < 2 * shared_rounds;
+    if (shared) A.halo().update(states.span());
+    if (round == 2 * shared_rounds) {
+      drop_undecided_ghosts(A, states.span());
+      drop_undecided_ghosts(A, nearby.span());
+    }
     for_each_row(exec, work,
                  Spread{S.view(),
                         {list.view()},
@@ -94,10 +99,10 @@ Splitting distance_two_set(const Strength& S) {
                         relist ? still_open.span() : Span<std::uint8_t>()});
     if (relist) {
       list = positions_of(exec, still_open.view());
-      if (!A.comm().any(!list.empty())) return make_splitting(S, states.view());
+      if (shared ? !A.comm().any(!list.empty()) : list.empty()) return make_splitting(S, states.view());
       work = S.pass(4, 13, list.size());
     }
-    A.halo().update(nearby.span());
+    if (shared) A.halo().update(nearby.span());
     for_each_row(exec, work, Decide{S.view(), {list.view()}, nearby.view(), states.span()});
   }
 }

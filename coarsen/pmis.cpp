@@ -75,6 +75,12 @@ struct Decide {
   }
 };
 
+Work pass_over_undecided(const Strength& S, Span<State> states, Offset left) {
+  Work work = S.pass(4, 5);
+  work.bytes = states.bytes() + work.bytes / larger<Offset>(S.A.rows(), 1) * left;
+  return work;
+}
+
 }  // namespace
 
 Buffer<State> pmis_priorities(const Strength& S) {
@@ -91,29 +97,36 @@ Buffer<State> pmis_priorities(const Strength& S) {
 Work stamp_losers(const Strength& S, Span<State> states, Offset left, std::uint32_t round,
                   Span<std::uint32_t> lost_in) {
   const DistMatrix& A = S.A;
-  Work work = S.pass(4, 5);
-  work.bytes = states.bytes() + work.bytes / larger<Offset>(A.rows(), 1) * left;
+  const Work work = pass_over_undecided(S, states, left);
   A.halo().update(states);
   for_each_row(A.exec(), work, StampLosers{S.view(), states, round, lost_in});
   A.halo().accumulate(lost_in, Merge::largest);
   return work;
 }
 
-void pmis_rounds(const Strength& S, Span<State> states) {
+void pmis_rounds(const Strength& S, Span<State> states, int shared_rounds) {
   const DistMatrix& A = S.A;
   const Exec& exec = A.exec();
   Buffer<std::uint32_t> lost_in = zeros<std::uint32_t>(exec, states.size);
   Offset left = A.rows();
-  for (std::uint32_t round = 1; A.comm().sum(left) > 0; ++round) {
+  std::uint32_t round = 1;
+  for (; static_cast<int>(round) <= shared_rounds; ++round) {
+    if (round > 1 && A.comm().sum(left) == 0) return;
     const Work work = stamp_losers(S, states, left, round, lost_in.span());
     A.halo().update(lost_in.span());
     left = for_each_row(exec, work, Decide{S.view(), lost_in.view(), round, states})[0];
   }
+  drop_undecided_ghosts(A, states);
+  for (; left > 0; ++round) {
+    const Work work = pass_over_undecided(S, states, left);
+    for_each_row(exec, work, StampLosers{S.view(), states, round, lost_in.span()});
+    left = for_each_row(exec, work, Decide{S.view(), lost_in.view(), round, states})[0];
+  }
 }
 
-Splitting pmis(const Strength& S) {
+Splitting pmis(const Strength& S, int shared_rounds) {
   Buffer<State> states = pmis_priorities(S);
-  pmis_rounds(S, states.span());
+  pmis_rounds(S, states.span(), shared_rounds);
   return make_splitting(S, states.view());
 }
 

@@ -16,8 +16,8 @@ Work stamp_losers(const Strength& S, Span<State> states, Offset left, std::uint3
 
 // Decides every undecided point. In each round, a point that outranks its undecided neighbours, in
 // both directions, is chosen, and those that depend on a chosen point are dropped.
-void pmis_rounds(const Strength& S, Span<State> states);
+void pmis_rounds(const Strength& S, Span<State> states, int shared_rounds = all_rounds);
 
-Splitting pmis(const Strength& S);
+Splitting pmis(const Strength& S, int shared_rounds = all_rounds);
 
 }  // namespace cairn

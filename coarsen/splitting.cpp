@@ -18,7 +18,20 @@ struct Classify {
   }
 };
 
+struct DropUndecided {
+  Span<State> states;
+
+  CAIRN_HD void operator()(Index i) const {
+    if (undecided(states[i])) states[i] = dropped;
+  }
+};
+
 }  // namespace
+
+void drop_undecided_ghosts(const DistMatrix& A, Span<State> states) {
+  const Span<State> ghosts = states.from(A.rows());
+  for_each(A.exec(), {ghosts.size, 2 * ghosts.bytes()}, DropUndecided{ghosts});
+}
 
 Splitting make_splitting(const Strength& S, Span<const State> states) {
   const DistMatrix& A = S.A;

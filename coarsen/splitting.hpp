@@ -26,6 +26,13 @@ CAIRN_HD State priority(std::uint32_t measure, Global point) {
   return ((smaller(measure, 1021U) + 1) << 22) | (scramble(point) >> 10);
 }
 
+// An independent set is chosen in rounds, and the first few decide nearly every point. After some shared
+// rounds, each rank may finish on its own, as if its undecided ghosts had been dropped. A few coarse points
+// on either side of a boundary between ranks are then neighbours. With all rounds shared, the set does not
+// depend on the partition.
+inline constexpr int all_rounds = 1 << 20;
+void drop_undecided_ghosts(const DistMatrix& A, Span<State> states);
+
 // Collective. The owned points that are `chosen` become the coarse ones.
 Splitting make_splitting(const Strength& S, Span<const State> states);
 

@@ -14,13 +14,18 @@ struct StartPasses {
   CAIRN_HD void operator()(Index i) const { formed_in[i] = kinds[i] == coarse_point ? 0 : never; }
 };
 
-struct CountWaiting {
-  using Sum = Totals<Offset, 1>;
+// Counts the rows that are still to be formed, and those with several weights among the rows that travel.
+struct SurveyPass {
+  enum { waiting, long_rows };
+  using Sum = Totals<Offset, 2>;
   Span<const std::uint8_t> kinds;
   Span<const std::uint8_t> formed_in;
+  Span<const Index> shared;
+  SlotsView P;
 
-  CAIRN_HD void operator()(Index i, Sum& count) const {
-    count[0] += kinds[i] == fine_point && formed_in[i] == never ? 1 : 0;
+  CAIRN_HD void operator()(Offset n, Sum& counts) const {
+    if (n < kinds.size) counts[waiting] += kinds[n] == fine_point && formed_in[n] == never ? 1 : 0;
+    if (n < shared.size) counts[long_rows] += P.slots[P.start(shared[n]) + 1].column != no_column ? 1 : 0;
   }
 };
 
@@ -51,12 +56,15 @@ Prolongator passes(const Interpolating& level, const Truncation& truncation) {
   for (int pass = 1; pass < never; ++pass) {
     combine(level, level.S, OnePass{{kinds}, pass, formed_in.span()}, P, P, Divisor::proportional,
             truncation);
-    const Offset left =
-        A.comm().sum(for_each(exec, {A.rows(), 2 * kinds.size}, CountWaiting{kinds, formed_in.view()})[0]);
+    const Span<const Index> shared = A.halo().shared();
+    auto counts = for_each(exec, {larger<Offset>(A.rows(), shared.size), 2 * kinds.size},
+                           SurveyPass{kinds.first(A.rows()), formed_in.view(), shared, P.slots.view()});
+    A.comm().reduce(std::span<Offset>(counts.value), MPI_SUM);
+    const Offset left = counts[SurveyPass::waiting];
     if (left == 0 || left == waiting) break;
     waiting = left;
     A.halo().update(formed_in.span());
-    fetch_ghost_rows(A.halo(), P, P.slots.width());
+    fetch_ghost_rows(A.halo(), P, counts[SurveyPass::long_rows] > 0 ? P.slots.width() : 1);
   }
   return P;
 }

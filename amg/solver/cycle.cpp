@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "amg/solver/level_report.hpp"
+#include "amg/solver/policy/correction.hpp"
 #include "linalg/dist/dist_spmv.hpp"
 #include "linalg/exec/launch.hpp"
 #include "relax/level_operator.hpp"
@@ -31,6 +32,9 @@ Cycle<T>::Cycle(Context& context, const Plan& plan, Hierarchy hierarchy, bool fu
     statistics_[depth].format = format_of(level.A->local);
     statistics_[depth].smoother = level.smoother->name();
   }
+  statistics_ = merge_levels(context.comm, plan.config, std::move(statistics_));
+  for (const int depth : below(static_cast<int>(levels_.size())))
+    levels_[depth].weight = correction_weight(plan, statistics_, depth);
   make_vectors();
   plan_tail();
   if (direct() != nullptr) {
@@ -38,7 +42,6 @@ Cycle<T>::Cycle(Context& context, const Plan& plan, Hierarchy hierarchy, bool fu
     const auto stage = context.ledger.open(Stage::coarsest);
     direct()->invert();
   }
-  statistics_ = merge_levels(context.comm, plan.config, std::move(statistics_));
 }
 
 template <class T>
@@ -49,8 +52,8 @@ Cycle<T>::Cycle(const Cycle<Narrow>& narrow)
       one_sweep_only_(narrow.one_sweep_only_),
       statistics_(narrow.statistics_) {
   for (const auto& level : narrow.levels_)
-    levels_.push_back(
-        {level.A, level.link, level.smoother ? level.smoother->widened() : nullptr, level.direct});
+    levels_.push_back({level.A, level.link, level.smoother ? level.smoother->widened() : nullptr,
+                       level.direct, level.weight});
   make_vectors();
   plan_tail();
 }
@@ -178,7 +181,8 @@ void Cycle<T>::correct(int depth, CycleShape shape, Span<const T> b, Iterate<T>&
   if (crosses) cross(next, solution, level, coarse);
 
   const auto stage = ledger.open(Stage::prolongation);
-  multiply(link.P, crosses ? coarse : solution, AddProduct<T>{iterate.x, 1, iterate.x});
+  multiply(link.P, crosses ? coarse : solution,
+           AddProduct<T>{iterate.x, static_cast<T>(level.weight), iterate.x});
   // The residual has left x's ghosts current, and P may have corrected them too.
   if (link.corrects_ghosts) iterate.ghosts = Ghosts::current;
 }

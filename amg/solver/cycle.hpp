@@ -42,6 +42,7 @@ class Cycle {
     std::shared_ptr<const Link> link;  // Null on the last level.
     std::unique_ptr<Smoother<T>> smoother;
     std::shared_ptr<CoarseSolver> direct;
+    double weight = 1;  // Of the correction.
     Buffer<T> b;
     Buffer<T> x;
     Buffer<T> spare;

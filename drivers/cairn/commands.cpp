@@ -1,5 +1,6 @@
 #include "drivers/cairn/commands.hpp"
 
+#include "drivers/cairn/convert.hpp"
 #include "drivers/model/commands.hpp"
 #include "drivers/rehearse/commands.hpp"
 
@@ -9,6 +10,7 @@ int run_cairn(const Comm& world, const std::vector<std::string>& arguments) {
   std::vector<Command> commands;
   commands.push_back(solve_command());
   commands.push_back(bench_command());
+  commands.push_back(convert_command());
   commands.push_back(rehearsal::rehearse_command());
   commands.push_back(rehearsal::transports_command());
   commands.insert(commands.end(),

@@ -247,12 +247,4 @@ Node Comm::node() const {
   return network().node();
 }
 
-void Comm::start_send(const void* data, Offset bytes, int to, std::vector<MPI_Request>& requests) const {
-  MPI_Isend(data, static_cast<int>(bytes), MPI_BYTE, to, 3, handle(), &requests.emplace_back());
-}
-
-void Comm::start_receive(void* data, Offset bytes, int from, std::vector<MPI_Request>& requests) const {
-  MPI_Irecv(data, static_cast<int>(bytes), MPI_BYTE, from, 3, handle(), &requests.emplace_back());
-}
-
 }  // namespace cairn

@@ -104,10 +104,6 @@ class Comm {
   }
   Node node() const;
 
-  // DEPRECATED
-  void start_send(const void* data, Offset bytes, int to, std::vector<MPI_Request>& requests) const;
-  void start_receive(void* data, Offset bytes, int from, std::vector<MPI_Request>& requests) const;
-
  private:
   class Collective;
 

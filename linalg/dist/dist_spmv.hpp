@@ -13,29 +13,33 @@ SumOf<Epilogue> multiply(const DistOperator& A, Span<T> x, const Epilogue& epilo
                          Ghosts ghosts = Ghosts::stale, void* landing = nullptr) {
   const bool stale = ghosts == Ghosts::stale;
   const std::optional<Border>& border = A.local.border;
-  if (!border) {
+  if (!border && !(stale && A.local.divisible() && A.columns() > A.halo->owned())) {
     if (stale) A.halo->update(x);
     return multiply<WithTails, T>(A.local, below(A.rows()), x, epilogue, landing);
   }
   if (stale) A.halo->start_update<T>(x);
-  multiply<WithTails, T>(A.local, below(A.rows()), x, epilogue,
-                         reduces<Epilogue> ? border->totals() : nullptr);
+  if (border)
+    multiply<WithTails, T>(A.local, below(A.rows()), x, epilogue,
+                           reduces<Epilogue> ? border->totals() : nullptr);
   const Span<const T> values =
-      stale ? A.halo->finish_update<T>() : Span<const T>(x.first(A.columns()).from(border->owned));
-  return multiply_border(A.local, x, values, epilogue, landing);
+      stale ? A.halo->finish_update<T>() : Span<const T>(x.first(A.columns()).from(A.halo->owned()));
+  return multiply_ghosts(A.local, x, values, epilogue, landing);
 }
 
 // coarse = R fine, for an R that has a row for each point of `halo`. The rows of its ghosts go first, and
-// travel to their owners while the others are multiplied.
+// travel to their owners while the others are multiplied. A small R takes less time than a second launch
+// would.
 template <class T>
 void restrict_to(const Operator& R, const Halo& halo, In<T> fine, Span<T> coarse) {
   if (halo.neighbours() == 0 || !R.divisible()) {
     multiply(R, below(R.shape.rows), fine, Store<T>{coarse});
     return halo.accumulate(coarse);
   }
-  multiply(R, Range<Index>{halo.owned(), halo.size()}, fine, Store<T>{halo.shares<T>(), halo.owned()});
+  const Store<T> store{coarse.first(halo.owned()), halo.shares<T>()};
+  const Index overlapped = is_small(*R.exec, R.shape, true) ? 0 : halo.owned();
+  multiply(R, Range<Index>{overlapped, halo.size()}, fine, store);
   halo.send_shares<T>();
-  multiply(R, below(halo.owned()), fine, Store<T>{coarse});
+  multiply(R, below(overlapped), fine, store);
   halo.merge_shares(coarse);
 }
 

@@ -31,6 +31,12 @@ struct Pack {
   CAIRN_HD void operator()(Offset k) const { packed[k] = values[points[k]]; }
 };
 
+// Only a reducing kernel knows when all of it is done.
+template <class T>
+struct MarkingPack : Pack<T> {
+  using Sum = Totals<int, 1>;
+};
+
 template <class T>
 struct MergeInto {
   GroupsView sharers;
@@ -109,8 +115,15 @@ template <class T>
 void Halo::start_update(Span<const T> values) const {
   if (neighbours() == 0) return;
   const auto stage = exec_.ledger().open(Stage::halo);
-  const Shipment outward = shipment(Toward::ghosts, sizeof(T));
-  for_each(exec_, {shared_.size(), 3 * outward.bytes_out()}, Pack<T>{shared(), values, outbox<T>(outward)});
+  Shipment outward = shipment(Toward::ghosts, sizeof(T));
+  outward.marked = !transport().recordable(outward);
+  const Work work{.count = shared_.size(), .bytes = 3 * outward.bytes_out(), .marks = outward.marked};
+  const Pack<T> pack{shared(), values, outbox<T>(outward)};
+  if (work.marks) {
+    for_each(exec_, work, MarkingPack<T>{pack});
+  } else {
+    for_each(exec_, work, pack);
+  }
   transport().send(outward);
 }
 

@@ -52,7 +52,7 @@ Round MpiTransport::round_of(const Shipment& shipment) {
 void MpiTransport::send(const Shipment& shipment) {
   if (shipment.exec.on_host()) {
     comm_.start(round_of(shipment));
-  } else {
+  } else if (!shipment.marked) {
     shipment.exec.mark();
   }
 }

@@ -66,9 +66,6 @@ class [[nodiscard]] SubstituteNetwork {
   SubstituteNetwork(const SubstituteNetwork&) = delete;
   SubstituteNetwork& operator=(const SubstituteNetwork&) = delete;
   ~SubstituteNetwork();
-
- private:
-  Open outer_;
 };
 
 std::unique_ptr<Network> open_network(MPI_Comm comm);

@@ -24,6 +24,7 @@ struct Shipment {
   const Route& sent;
   const Route& received;
   Offset record_bytes;
+  bool marked = false;  // The kernel that filled the outbox has marked the queue.
 
   Offset bytes_out() const { return sent.size() * record_bytes; }
   Offset bytes_in() const { return received.size() * record_bytes; }

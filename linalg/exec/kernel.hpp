@@ -25,6 +25,8 @@ struct Work {
   // Where a reducing launch leaves its total, in memory that kernels can use. It then does not wait for it.
   // Such a Sum must be all zero bytes at first.
   void* landing = nullptr;
+  // A reducing launch drops its total and marks the queue, which saves the launch that Exec::mark takes.
+  bool marks = false;
 };
 
 // The power of two at or above `count`, within limits that are powers of two.

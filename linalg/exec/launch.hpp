@@ -29,6 +29,7 @@ template <bool Lone = false, class Kernel>
 SumOf<Kernel> for_each_row(const Exec& exec, const Work& work, const Kernel& kernel) {
   if (work.count == 0) {
     if (work.landing != nullptr) exec.set_bytes(work.landing, 0, sizeof(SumOf<Kernel>));
+    if (work.marks) exec.mark();
     return {};
   }
   exec.ledger().book_kernel(work.bytes);
@@ -42,7 +43,8 @@ SumOf<Kernel> for_each_row(const Exec& exec, const Work& work, const Kernel& ker
 // kernel(i) for each i.
 template <class Kernel>
 SumOf<Kernel> for_each(const Exec& exec, const Work& work, const Kernel& kernel) {
-  return for_each_row<true>(exec, {work.count, work.bytes, 1, work.landing}, WithoutTeam<Kernel>{kernel});
+  return for_each_row<true>(exec, {work.count, work.bytes, 1, work.landing, work.marks},
+                            WithoutTeam<Kernel>{kernel});
 }
 
 // kernel(team, i, scratch) for each row i. The scratch memory is the team's own, aligned to 8 bytes.

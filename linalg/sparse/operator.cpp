@@ -6,18 +6,14 @@
 namespace cairn {
 namespace {
 
-// A small matrix stays in a GPU's cache and its product is bound by latency, so packing cannot pay.
-bool worth_slicing(const Exec& exec, const Shape& shape, Format format) {
-  if (format != Format::automatic) return format == Format::sliced;
-  return shape.entries >= (exec.on_host() ? 50000 : 500000);
-}
-
 template <class Source, class MakeCsr>
 Operator make(const Exec& exec, const Source& source, const Shape& shape, Index owned_columns,
               const OperatorOptions& options, const MakeCsr& make_csr) {
   const auto stage = exec.ledger().open(Stage::packing);
   Operator A{&exec, shape, options.scale};
-  if (worth_slicing(exec, shape, options.format)) {
+  const bool has_ghosts = shape.columns > owned_columns;
+  const bool small = is_small(exec, shape, has_ghosts);
+  if (options.format == Format::sliced || (options.format == Format::automatic && !small)) {
     A.sliced = to_sliced(exec, source, shape,
                          {options.scale, options.with_tails, options.format == Format::sliced,
                           options.avoid_padding, owned_columns});
@@ -27,7 +23,7 @@ Operator make(const Exec& exec, const Source& source, const Shape& shape, Index 
     A.external = cusparse_spmv(exec, *A.csr);
 
   if constexpr (!std::is_same_v<Source, TransposedRows>) {
-    if (shape.columns > owned_columns && A.divisible())
+    if (has_ghosts && A.divisible() && (A.sliced || !small))
       A.border = find_border(exec, source, shape, owned_columns);
   }
   return A;

@@ -29,13 +29,20 @@ struct Operator {
   std::shared_ptr<const Csr> csr;               // Without the scale. Null if the matrix is sliced.
   std::shared_ptr<const BlockOperator> blocks;  // Null unless it is stored by blocks. Has the scale.
   ExternalSpmv external;                        // Empty unless a library multiplies.
-  std::optional<Border> border;  // Empty if there are no ghosts, or if the format reads them in x.
+  std::optional<Border> border;  // Empty if there are no ghosts, or if a product takes them with the rest.
 
   // Whether its products can go into a graph.
   bool recordable() const { return !external; }
   // Whether some of its rows can be multiplied without the others.
   bool divisible() const { return !external && !blocks; }
 };
+
+// A small matrix stays in the cache, and its product is bound by latency. Neither packing it nor overlapping
+// its exchange can pay, least of all where a packed matrix would need a second launch for its ghosts.
+inline bool is_small(const Exec& exec, const Shape& shape, bool has_ghosts) {
+  if (exec.on_host()) return shape.entries < 50000;
+  return shape.entries < (has_ghosts ? 1500000 : 500000);
+}
 
 // Columns from `owned_columns` on are ghosts.
 Operator make_operator(const Exec& exec, std::shared_ptr<const Csr> A, Index owned_columns,

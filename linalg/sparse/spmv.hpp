@@ -99,34 +99,40 @@ SumOf<Epilogue> multiply_slices(const Exec& exec, const Work& work, const Sliced
   return for_each_row<true>(exec, work, SlicedProduct<true, T, Reader, Epilogue>{A, rows, x, epilogue});
 }
 
-// Finishes the border's rows. It also stores the ghosts' values, and takes in the totals of the other rows.
+// A product whose ghosts' values lie apart from x, as they arrive. It also stores them in x. It either
+// finishes the rows of a border, or multiplies a whole matrix that has none.
 template <class T, class Epilogue>
-struct BorderProduct {
+struct GhostProduct {
   using Sum = SumOf<Epilogue>;
   static_assert(sizeof(Sum) <= Border::most_totals * sizeof(double));
-  Span<const Index> rows;
   CsrView entries;
   double scale;
-  Span<const double> partial;
-  const Sum* earlier;
-  Span<const T> own;  // Empty unless the matrix is square.
+  Span<const T> x;  // The columns of `entries` that come before the ghosts.
   Span<const T> ghosts;
   Span<T> stored;  // Empty if the ghosts are in their place.
   Epilogue epilogue;
+  // Of a border: its rows, their products so far, the totals of the other rows, and for a square matrix all
+  // of x.
+  Span<const Index> rows;
+  Span<const double> partial;
+  const Sum* earlier = nullptr;
+  Span<const T> own;
 
   template <class Team>
   CAIRN_HD void operator()(const Team& team, Offset n, Sum& sum) const {
     if (team.leads() && n < stored.size) stored[n] = ghosts[n];
-    if (reduces<Epilogue> && team.leads() && n == 0) sum.merge(*earlier);
-    if (n >= rows.size) return;
-    const Index i = rows[n];
+    if (reduces<Epilogue> && team.leads() && n == 0 && earlier != nullptr) sum.merge(*earlier);
+    if (n + 1 >= entries.ptr.size) return;
+    const Index i = rows.empty() ? static_cast<Index>(n) : rows[n];
     const auto loaded = epilogue.load(i);
     const double x_i = own.empty() ? 0 : own[i];
+    const double so_far = partial.empty() ? 0 : partial[n];
     double product = 0;
-    entries.for_row(team, static_cast<Index>(n),
-                    [&](Index j, double a) { product += a * (ghosts[j] - x_i); });
+    entries.for_row(team, static_cast<Index>(n), [&](Index j, double a) {
+      product += a * (*(j < x.size ? &x[j] : &ghosts[j - x.size]) - x_i);
+    });
     product = team.sum(product);
-    if (team.leads()) call(epilogue, sum, i, loaded, static_cast<T>(partial[n] + scale * product));
+    if (team.leads()) call(epilogue, sum, i, loaded, static_cast<T>(so_far + scale * product));
   }
 };
 
@@ -168,22 +174,24 @@ template <class T>
 struct Store {
   static constexpr Offset bytes = sizeof(T);
   Span<T> y;
-  Index first = 0;  // The row that y starts with.
+  Span<T> rest;  // Takes the rows past the end of y.
 
   CAIRN_HD static int load(Index /*i*/) { return 0; }
-  CAIRN_HD void operator()(Index i, int /*loaded*/, T product) const { y[i - first] = product; }
+  CAIRN_HD void operator()(Index i, int /*loaded*/, T product) const {
+    (i < y.size ? y[i] : rest[i - y.size]) = product;
+  }
 };
 
-// out = in + sign A x. `in` may be `out`.
+// out = in + factor A x. `in` may be `out`.
 template <class T>
 struct AddProduct {
   static constexpr Offset bytes = 2 * sizeof(T);
   Span<const T> in;
-  T sign;
+  T factor;
   Span<T> out;
 
   CAIRN_HD T load(Index i) const { return in[i]; }
-  CAIRN_HD void operator()(Index i, T loaded, T product) const { out[i] = loaded + sign * product; }
+  CAIRN_HD void operator()(Index i, T loaded, T product) const { out[i] = loaded + factor * product; }
 };
 
 template <class T, class Epilogue>
@@ -192,7 +200,7 @@ SumOf<Epilogue> multiply_blocks(const Operator& A, Span<const T> x, const Epilog
     A.blocks->multiply(x, Span<const T>(), T{1}, epilogue.y);
     return {};
   } else if constexpr (std::is_same_v<Epilogue, AddProduct<T>>) {
-    A.blocks->multiply(x, epilogue.in, epilogue.sign, epilogue.out);
+    A.blocks->multiply(x, epilogue.in, epilogue.factor, epilogue.out);
     return {};
   } else {
     return for_each(*A.exec, {A.shape.rows, (8 + Epilogue::bytes) * A.shape.rows, 1, landing},
@@ -200,7 +208,7 @@ SumOf<Epilogue> multiply_blocks(const Operator& A, Span<const T> x, const Epilog
   }
 }
 
-// Calls the epilogue with (A x)_i for each i in `range`, except the border's rows, which multiply_border must
+// Calls the epilogue with (A x)_i for each i in `range`, except the border's rows, which multiply_ghosts must
 // finish. `WithTails` asks for full fp32 values. A `landing` is as in Work.
 template <bool WithTails = false, class T, class Epilogue>
 SumOf<Epilogue> multiply(const Operator& A, Range<Index> range, Span<const T> x, const Epilogue& epilogue,
@@ -239,20 +247,26 @@ SumOf<Epilogue> multiply(const Operator& A, Range<Index> range, Span<const T> x,
              : multiply_slices<SliceReader<T, WithTails, false>>(exec, sliced, S.view(), rows, x, epilogue);
 }
 
-// Follows a product of all rows whose totals have landed in the border's. The ghosts' values are left in x.
+// Takes the ghosts' values from `ghosts`, and leaves them in x. With a border, it follows a product of all
+// rows whose totals have landed in the border's. Without one, A must be CSR, and this is the whole product.
 template <class T, class Epilogue>
-SumOf<Epilogue> multiply_border(const Operator& A, Span<T> x, Span<const T> ghosts, const Epilogue& epilogue,
+SumOf<Epilogue> multiply_ghosts(const Operator& A, Span<T> x, Span<const T> ghosts, const Epilogue& epilogue,
                                 void* landing) {
-  const Border& border = *A.border;
-  const Span<T> place = x.from(border.owned).first(ghosts.data == x.data + border.owned ? 0 : ghosts.size);
-  Work work = border.entries.pass(12, 12 + Epilogue::bytes);
+  const Span<T> owned = x.first(A.shape.columns - ghosts.size);
+  const Span<T> place = x.from(owned.size).first(ghosts.data == x.data + owned.size ? 0 : ghosts.size);
+  const Csr& entries = A.border ? A.border->entries : *A.csr;
+  GhostProduct<T, Epilogue> kernel{entries.view(), A.scale, owned.first(A.border ? 0 : owned.size),
+                                   ghosts,         place,   epilogue};
+  if (A.border) {
+    kernel.rows = A.border->rows.view();
+    kernel.partial = A.border->partial.view();
+    kernel.earlier = reinterpret_cast<const SumOf<Epilogue>*>(A.border->totals());
+    if (A.border->square) kernel.own = owned;
+  }
+  Work work = entries.pass(12, 12 + Epilogue::bytes);
   work.count = larger<Offset>(larger(work.count, place.size), 1);
   work.landing = landing;
-  return for_each_row(
-      *A.exec, work,
-      BorderProduct<T, Epilogue>{border.rows.view(), border.entries.view(), A.scale, border.partial.view(),
-                                 reinterpret_cast<const SumOf<Epilogue>*>(border.totals()),
-                                 x.first(border.square ? border.owned : 0), ghosts, place, epilogue});
+  return for_each_row(*A.exec, work, kernel);
 }
 
 }  // namespace cairn

@@ -111,6 +111,25 @@ TEST_P(Splittings, OnAnyGraphEveryFinePointIsWithinTwoOfTheSet) {
   }
 }
 
+TEST_P(Splittings, RanksThatFinishAloneCoverEveryPointAndConflictOnlyAcrossTheirBoundaries) {
+  const Rows rows = grid_laplacian(9, 7, 8);
+  const Graph S = naive::strength(rows, 0.25);
+  const Owners owners = partitions(rows)[0];
+  const DistMatrix A = distribute(rows, owners);
+  const Strength strength = strong_couplings(A, {});
+  const Points near = coarse_points(gather(A, pmis(strength, 1).kinds.view()));
+  const Points far = coarse_points(gather(A, distance_two_set(strength, 1).kinds.view()));
+  for (const int i : below(static_cast<int>(rows.size()))) {
+    EXPECT_TRUE(near.contains(i) || std::ranges::any_of(S[i], [&](int j) { return near.contains(j); })) << i;
+    EXPECT_TRUE(std::ranges::any_of(within_two(S, i), [&](int j) { return far.contains(j); })) << i;
+    for (const int j : S[i]) {
+      if (owners[i] != owners[j]) continue;
+      EXPECT_FALSE(near.contains(i) && near.contains(j));
+      EXPECT_FALSE(far.contains(i) && far.contains(j));
+    }
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(All, Splittings, all_backends, backend_name);
 
 }  // namespace

@@ -5,6 +5,9 @@
 namespace cairn {
 namespace {
 
+// These decide all but a few percent of the points. Later ones would cost as many exchanges, for next to
+// nothing.
+constexpr int shared_coarsening_rounds = 3;
 // On stretched trilinear elements, the positive couplings of a row are at least a third of the negative ones,
 // and the false couplings a quarter of the largest, or more where the mesh is graded. This lifts the
 // threshold to about a half there, and leaves it nearly alone on a mesh with some obtuse elements.
@@ -102,6 +105,7 @@ ClassicalSettings classical_settings(const Plan& plan, const std::vector<LevelSi
   const auto depth = std::ssize(levels) - 1;
   ClassicalSettings settings{config.strength, config.coarsening, depth < config.aggressive_levels,
                              config.interpolation, config.sparsify};
+  settings.coarsening.shared_rounds = shared_coarsening_rounds;
   if (config.aggressive_levels == automatic) settings.aggressive = aggressive_pays(plan, levels);
   if (config.interpolation.max_weights == automatic) settings.interpolation.max_weights = weights_for(levels);
   settings.multipass_sweeps = [&plan, levels](double share) {

@@ -11,11 +11,11 @@ struct LevelCosts {
   double
       entry;  // Receiving an entry of another rank's rows, and doing the work for it and for those below it.
 };
-constexpr LevelCosts gpu_costs{3e-3, 1.3e-9};
+constexpr LevelCosts gpu_costs{4.5e-3, 1.2e-9};
 constexpr LevelCosts host_costs{1.5e-3, 5e-8};
 
 // A coarse level's rows are about this much longer than those of the level above it.
-constexpr double row_growth = 1.5;
+constexpr double row_growth = 1.3;
 // A rank that took the rows of more ranks than this would spend longer on their messages than on a second
 // stage.
 constexpr double widest_merge = 64;

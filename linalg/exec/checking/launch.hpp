@@ -57,13 +57,14 @@ SumOf<Kernel> run_rows(Offset count, const Kernel& kernel) {
 template <bool Lone, class Kernel>
 SumOf<Kernel> launch_rows(const Exec& exec, const Work& work, const Kernel& kernel) {
   SumOf<Kernel> total;
-  const bool waits = reduces<Kernel> && work.landing == nullptr;
+  const bool waits = reduces<Kernel> && work.landing == nullptr && !work.marks;
   auto* landing = waits ? &total : static_cast<SumOf<Kernel>*>(work.landing);
   enqueue(exec, [kernel, landing, count = work.count] {
     const SumOf<Kernel> sum = run_rows<Lone>(count, kernel);
     if (landing != nullptr) *landing = sum;
   });
   if (waits) exec.wait();
+  if (work.marks) exec.mark();
   return total;
 }
 

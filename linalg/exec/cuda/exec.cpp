@@ -106,8 +106,7 @@ void CudaExec::await(const Signal& signal) const {
 CudaExec::Signal CudaExec::next_signal() const { return {&pinned_->flag, ++ticket_}; }
 
 void CudaExec::mark(const void* from, int bytes) const {
-  marked_ = next_signal();
-  copy_and_signal(*this, pinned_->marked, from, bytes, marked_);
+  copy_and_signal(*this, pinned_->marked, from, bytes, mark_by_kernel());
 }
 
 const void* CudaExec::reach_mark() const {

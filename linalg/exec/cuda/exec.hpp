@@ -47,6 +47,8 @@ class CudaExec final : public Exec {
   int shared_bytes_per_block() const { return shared_bytes_; }
   const ReductionSpace& reduction_space() const { return reduction_; }
   Signal next_signal() const;
+  // The signal that a kernel is to raise in place of a mark.
+  Signal mark_by_kernel() const { return marked_ = next_signal(); }
   // Returns some microseconds sooner than a wait for the stream would.
   void await(const Signal& signal) const;
   // The cuSPARSE handle, which linalg/sparse makes on first use.

@@ -176,9 +176,11 @@ void start_rows(const CudaExec& exec, const Work& work, const Kernel& kernel,
 template <bool Lone, class Kernel>
 SumOf<Kernel> launch_rows(const CudaExec& exec, const Work& work, const Kernel& kernel) {
   CudaExec::ReductionSpace space = exec.reduction_space();
-  const bool waits = reduces<Kernel> && work.landing == nullptr;
+  const bool waits = reduces<Kernel> && work.landing == nullptr && !work.marks;
   if (waits) {
     space.done = exec.next_signal();
+  } else if (work.marks) {
+    space.done = exec.mark_by_kernel();
   } else {
     space.result = work.landing;
   }
