@@ -1,0 +1,42 @@
+// Stiffness matrices of small elastic bodies, whole on every rank.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <map>
+#include <vector>
+
+namespace cairn::tests {
+
+struct Body {
+  int size = 3;  // Unknowns per node, and coordinates.
+  std::vector<std::map<int, double>> A;
+  std::vector<double> coordinates;
+  std::vector<double> load;  // Balanced if nothing holds the body.
+
+  int nodes() const { return static_cast<int>(A.size()) / size; }
+};
+
+// How the nodes at x = 0 are held.
+enum class Support { removed, identity, penalty, rollers, none };
+
+// Multilinear elements on a grid. With no cells along z it is plane strain.
+struct Solid {
+  std::array<int, 3> cells{};
+  std::array<double, 3> cell_size{1, 1, 1};
+  double poisson = 0.3;
+  Support support = Support::removed;
+  std::function<double(const std::array<int, 3>& cell)> modulus = [](const std::array<int, 3>&) {
+    return 1.0;
+  };
+};
+
+Body make_body(const Solid& solid);
+// Bars along the edges and face diagonals of a grid. No zeros are stored.
+Body make_truss(const std::array<int, 3>& cells);
+
+Body without_zeros(Body body);
+// Two bodies that do not touch.
+Body side_by_side(Body first, const Body& second);
+
+}  // namespace cairn::tests
