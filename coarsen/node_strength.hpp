@@ -11,6 +11,9 @@ namespace cairn {
 
 struct NodeStrengthOptions {
   double threshold = 0;
+  // Replaces the threshold at a node where at most two couplings reach it, so that thin elements are aggregated
+  // along their short edges.
+  double line_threshold = 0;
   // An unknown counts as fixed if its couplings to other nodes, so scaled, have a smaller norm than this.
   double fixed_below = 0;
 };

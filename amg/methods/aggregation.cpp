@@ -69,10 +69,12 @@ class Aggregation final : public Method {
     const Partition coarse = owners(aggregates.partition.scaled(k)).scaled(1, k);
     Tentative T = tentative_prolongator(nodes, aggregates, coarse, std::move(modes), S.fixed.view());
     settings.smoothing.omega /= hints->largest_eigenvalue;
-    const auto transfer =
-        std::make_shared<BlockTransfer>(smoothed_prolongator(nodes, hints->inverse_diagonal.view(), S.graph,
-                                                             aggregates, T, settings.smoothing),
-                                        T.halo);
+    const auto prolongator = [&](const SmoothingOptions& smoothing) {
+      return smoothed_prolongator(nodes, hints->inverse_diagonal.view(), S.graph, aggregates, T, smoothing);
+    };
+    std::optional<BlockMatrix<float>> left;
+    if (options_.tentative_restriction) left = prolongator({.omega = 0, .most_blocks = 1}).local;
+    const auto transfer = std::make_shared<BlockTransfer>(prolongator(settings.smoothing), std::move(left), T.halo);
     modes_ = std::move(T.coarse_modes);
     return Step{std::make_unique<SmoothedTransfer>(transfer, std::move(nodes)),
                 {.block_size = hints->size, .nodes = hints}};

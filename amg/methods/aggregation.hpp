@@ -17,6 +17,8 @@ struct AggregationSettings {
 struct AggregationOptions {
   int block_size = 1;
   bool symmetric = true;
+  // R is the tentative prolongator's transpose. P's would be smoothed in the wrong direction by convection.
+  bool tentative_restriction = false;
   bool use_coordinates =
       false;                // Unless there are near-null vectors. Without either, the modes are constants.
   OperatorOptions packing;  // The solve's.

@@ -9,6 +9,7 @@ namespace cairn {
 namespace {
 
 constexpr int samples = 64;  // Per rank.
+constexpr Index surface_samples = 2048;  // One node in a hundred may lie on the surface.
 constexpr int largest_size = 8;
 // Longer rows are hubs or constraints, which say nothing of the others.
 constexpr Offset longest_sampled_row = 2048;
@@ -91,41 +92,61 @@ struct VoteOnSize {
   }
 };
 
-// Each rotation is about the sampled node. Nodes that touch another rank's have no vote.
+// Inside a uniform body A maps every linear field to zero. So only nodes that resist a dilation, as those on a free
+// surface do, can speak for the rotations, which are about the node itself. Nodes beside a support resist
+// translations too, and have no vote. Nor have those that touch another rank's.
 struct VoteOnRotations {
-  using Sum = Totals<Offset, 2>;  // The votes, and those in favour.
+  using Sum = Totals<Offset, 2>;  // Against, and in favour.
   CsrView A;
   RigidMotions motions;
   Span<const double> coordinates;
   int stride;
   Index nodes;
 
+  // The forces of up to three fields on one unknown, and the sum of their terms' magnitudes.
+  struct Forces : Totals<double, 4> {
+    CAIRN_HD void add(int field, double term) {
+      value[field] += term;
+      value[3] += fabs(term);
+    }
+    CAIRN_HD Totals<double, 2> size() const { return {{fabs(value[0]) + fabs(value[1]) + fabs(value[2]), value[3]}}; }
+  };
+
   template <class Team>
   CAIRN_HD void operator()(const Team& team, Offset n, Sum& votes) const {
-    enum { terms = 3, ghosts };
     const int size = motions.size;
     const auto node = static_cast<Index>(scramble(n) % nodes);
-    Totals<double, 3> found;  // The residues, their terms and the ghosts.
+    Totals<double, 2> translation;
+    Totals<double, 2> rotation;
+    Totals<double, 2> dilation;
     for (const int r : below(motions.dimensions)) {
-      Totals<double, 5> sums;
+      Forces translations;
+      Forces rotations;
+      Forces dilations;
+      bool ghosts = false;
       for (const Offset k : team.share(A.row(node * size + r))) {
         const Index other = A.col[k] / size;
-        sums[ghosts] += other >= nodes ? 1 : 0;
-        if (other >= nodes) continue;
+        const int unknown = A.col[k] % size;
+        ghosts = ghosts || other >= nodes;
+        if (ghosts) continue;
         double offset[3] = {};
         for (const int d : below(motions.dimensions))
           offset[d] = coordinates[Offset{other} * stride + d] - coordinates[Offset{node} * stride + d];
-        for (const int rotation : below(motions.rotations())) {
-          const double term = A.val[k] * motions(A.col[k] % size, motions.constants() + rotation, offset);
-          sums[rotation] += term;
-          sums[terms] += fabs(term);
-        }
+        for (const int axis : below(motions.rotations()))
+          rotations.add(axis, A.val[k] * motions(unknown, motions.constants() + axis, offset));
+        if (unknown >= motions.dimensions) continue;
+        translations.add(unknown, A.val[k]);
+        dilations.add(0, A.val[k] * offset[unknown]);
       }
-      sums = team.merge(sums);
-      found.merge({{fabs(sums[0]) + fabs(sums[1]) + fabs(sums[2]), sums[terms], sums[ghosts]}});
+      if (team.any(ghosts)) return;
+      translation.merge(team.merge(translations).size());
+      rotation.merge(team.merge(rotations).size());
+      dilation.merge(team.merge(dilations).size());
     }
-    if (team.leads() && found[2] == 0 && found[1] > 0)
-      votes.merge({{1, found[0] <= rotation_residue * found[1] ? 1 : 0}});
+    const auto resists = [](const Totals<double, 2>& force, double share) { return force[0] > share * force[1]; };
+    if (!team.leads() || resists(translation, rotation_residue / 10)) return;
+    votes[0] += resists(rotation, rotation_residue) ? 1 : 0;
+    votes[1] += !resists(rotation, rotation_residue) && resists(dilation, rotation_residue) ? 1 : 0;
   }
 };
 
@@ -161,12 +182,11 @@ int find_block_size(const DistMatrix& A) {
 
 bool annihilates_rotations(const DistMatrix& A, const DenseBlock& coordinates, int size) {
   const Buffer<double> positions = clone(A.exec(), coordinates.values);
-  auto votes = for_each_row(A.exec(), {coordinates.rows > 0 ? 4 * samples : 0, 0, gpu_sizes::warp_lanes},
+  auto votes = for_each_row(A.exec(), {smaller(coordinates.rows, surface_samples), 0, gpu_sizes::warp_lanes},
                             VoteOnRotations{A.local().view(), rigid_motions(size, coordinates.columns),
                                             positions.view(), coordinates.columns, coordinates.rows});
   A.comm().reduce(std::span<Offset>(votes.value), MPI_SUM);
-  // Nodes beside a support fail, and in a small mesh they are many. With wrong coordinates nearly all fail.
-  return 4 * votes[1] >= votes[0];
+  return votes[1] >= votes[0];
 }
 
 std::vector<double> gram_matrix(const DenseBlock& B) {

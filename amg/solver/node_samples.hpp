@@ -10,7 +10,7 @@ namespace cairn {
 // node.
 int find_block_size(const DistMatrix& A);
 
-// Collective. Whether A maps the rotations of these nodes to nearly zero, at most nodes.
+// Collective. Whether A maps the rotations of these nodes to nearly zero, away from supports.
 bool annihilates_rotations(const DistMatrix& A, const DenseBlock& coordinates, int size);
 
 // This rank's share of B' B, by rows.

@@ -42,7 +42,7 @@ struct TermMagnitudes {
 };
 
 Buffer<double> term_magnitudes(const BlockTransfer& transfer, Span<const double> norms) {
-  const BlockMatrix<float>& P = transfer.P.local;
+  const BlockMatrix<float>& P = transfer.Q();
   const BlockColumns& R = transfer.R;
   Buffer<double> magnitudes(transfer.exec(), Offset{R.count()} * P.width);
   with_sizes(P.height, P.width, [&]<int H, int W>(BlockSize<H> height, BlockSize<W> width) {
@@ -71,11 +71,11 @@ Rectangular<double> coarse_blocks(const NodeMatrix& A, const BlockTransfer& tran
   const Exec& exec = A.exec();
   const Rectangular<float>& P = transfer.P;
   if (A.graph.comm().size() == 1) {
-    return {block_triple_product(exec, transfer.R, A.view(), P.local, room, BlockLayout::as_csr),
+    return {block_triple_product(exec, transfer.R, transfer.Q().val.view(), A.view(), P.local, room, BlockLayout::as_csr),
             clone(exec, P.columns)};
   }
   Rectangular<float> all = with_ghost_rows(A.graph.halo(), P);
-  auto shares = block_triple_product(exec, transfer.R, A.view(), all.local, room, BlockLayout::by_blocks);
+  auto shares = block_triple_product(exec, transfer.R, transfer.Q().val.view(), A.view(), all.local, room, BlockLayout::by_blocks);
   all.local = {};
   return sum_shares(*transfer.node_halo, P.columns.owned(), {std::move(shares), std::move(all.columns)},
                     BlockLayout::as_csr);

@@ -1,4 +1,4 @@
-// The coarse matrix P' A P for a prolongator of dense blocks.
+// The coarse matrix Q' A P for a prolongator of dense blocks.
 #pragma once
 
 #include "linalg/dist/block_transfer.hpp"

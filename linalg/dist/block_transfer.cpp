@@ -84,7 +84,7 @@ class TransferOperator final : public BlockOperator {
   template <class T>
   void launch(const Operands<T>& vectors) const {
     const Exec& exec = transfer_->exec();
-    const BlockMatrix<float>& P = transfer_->P.local;
+    const BlockMatrix<float>& P = direction_ == Direction::prolong ? transfer_->P.local : transfer_->Q();
     const BlockColumns& R = transfer_->R;
     const Offset rows = Offset{P.pattern.rows} * P.height;
     const Offset bytes = P.bytes() + 2 * rows * Offset{sizeof(T)};
@@ -118,10 +118,10 @@ struct WidenRow {
 
 }  // namespace
 
-BlockTransfer::BlockTransfer(Rectangular<float> prolongator, std::shared_ptr<const Halo> halo)
-    : P(std::move(prolongator)), node_halo(std::move(halo)) {
+BlockTransfer::BlockTransfer(Rectangular<float> prolongator, std::optional<BlockMatrix<float>> left, std::shared_ptr<const Halo> halo)
+    : P(std::move(prolongator)), distinct_Q(std::move(left)), node_halo(std::move(halo)) {
   const auto stage = exec().ledger().open(Stage::transpose);
-  R = by_columns(exec(), P.local.pattern);
+  R = by_columns(exec(), Q().pattern);
   scalar_halo = std::make_shared<Halo>(exec(), unknowns_of(exec(), P.columns, P.local.width));
 }
 
@@ -130,7 +130,7 @@ PackedTransfer pack_transfer(const std::shared_ptr<const BlockTransfer>& transfe
   const Index fine = P.pattern.rows * P.height;
   const Index coarse = P.pattern.columns * P.width;
   Operator prolongation{&transfer->exec(), {fine, coarse, P.val.size()}};
-  Operator restriction{&transfer->exec(), {coarse, fine, P.val.size()}};
+  Operator restriction{&transfer->exec(), {coarse, fine, transfer->Q().val.size()}};
   prolongation.blocks = std::make_shared<TransferOperator>(transfer, Direction::prolong);
   restriction.blocks = std::make_shared<TransferOperator>(transfer, Direction::restrict);
   return {{std::move(prolongation), transfer->scalar_halo}, std::move(restriction)};

@@ -1,5 +1,4 @@
-// A prolongator of dense blocks and its transpose. The cycle applies both from the one array that setup
-// wrote.
+// A prolongator P and a restriction Q' of dense blocks. The cycle applies them from the arrays that setup wrote.
 #pragma once
 
 #include "linalg/dist/packed_transfer.hpp"
@@ -8,14 +7,16 @@
 namespace cairn {
 
 struct BlockTransfer {
-  // Collective. `halo` is that of P's columns.
-  BlockTransfer(Rectangular<float> prolongator, std::shared_ptr<const Halo> halo);
+  // Collective. `halo` is that of P's columns, which are also Q's. Without a `left` matrix, Q is P.
+  BlockTransfer(Rectangular<float> prolongator, std::optional<BlockMatrix<float>> left, std::shared_ptr<const Halo> halo);
 
   Rectangular<float> P;
-  BlockColumns R;  // Rows for ghost columns hold this rank's share of other ranks' rows.
+  std::optional<BlockMatrix<float>> distinct_Q;
+  BlockColumns R;  // Q'. Rows for ghost columns hold this rank's share of other ranks' rows.
   std::shared_ptr<const Halo> node_halo;
   std::shared_ptr<const Halo> scalar_halo;
 
+  const BlockMatrix<float>& Q() const { return distinct_Q ? *distinct_Q : P.local; }
   const Exec& exec() const { return node_halo->exec(); }
 };
 

@@ -184,7 +184,7 @@ BlockMatrix<double> block_product(const Exec& exec, const BlockView<double>& A,
   return C;
 }
 
-BlockMatrix<double> block_triple_product(const Exec& exec, const BlockColumns& R, const BlockView<double>& A,
+BlockMatrix<double> block_triple_product(const Exec& exec, const BlockColumns& R, Span<const float> Q, const BlockView<double>& A,
                                          const BlockMatrix<float>& P, Offset room, BlockLayout layout) {
   const Csr AP = product_pattern(exec, {A.ptr, A.col}, P.pattern);
   auto C = with_values<double>(exec, product_pattern(exec, {R.ptr.view(), R.row.view()}, AP), P.width,
@@ -208,7 +208,7 @@ BlockMatrix<double> block_triple_product(const Exec& exec, const BlockColumns& R
                           P.width,       BlockLayout::by_blocks, starts[part]};
     };
     const LeftTransposed left{
-        R.ptr.view(), R.row.view(), R.position.view(), P.val.view(), {row_at(part), row_at(part + 1)}};
+        R.ptr.view(), R.row.view(), R.position.view(), Q, {row_at(part), row_at(part + 1)}};
     with_sizes(P.height, P.width, [&](auto fine, auto coarse) {
       fill_product(exec, fine, fine, coarse, LeftRows{A}, P.view(), some_of_AP(val), Write::replace,
                    (A.val.bytes() + P.bytes()) / parts);

@@ -141,8 +141,13 @@ TEST_P(Blocks, GalerkinProductAndTransfersMatchDenseOnes) {
     auto P = random_rectangular<float>(A.graph.partition(), skewed(5), size, modes);
     const Dense whole_P = whole(P, A.graph.partition());
     const auto halo = std::make_shared<Halo>(*exec, P.columns);
-    const auto transfer = std::make_shared<BlockTransfer>(std::move(P), halo);
-    const Dense expected = product(transposed(whole_P), product(dense(body.A), whole_P));
+    auto Q = random_rectangular<float>(A.graph.partition(), skewed(5), size, modes);
+    std::vector<float> others = download(Q.local.val);
+    if (modes == 3) std::reverse(others.begin(), others.end());
+    Q.local.val = upload(*exec, others);
+    const Dense R = transposed(whole(Q, A.graph.partition()));
+    const auto transfer = std::make_shared<BlockTransfer>(std::move(P), modes == 3 ? std::optional(std::move(Q.local)) : std::nullopt, halo);
+    const Dense expected = product(R, product(dense(body.A), whole_P));
     for (const Offset room : {1 << 20, 100 * size * modes}) {
       const DistMatrix coarse =
           block_galerkin(A, row_norms(*exec, A.scalars.local()).view(), *transfer, 1, room);
@@ -158,7 +163,7 @@ TEST_P(Blocks, GalerkinProductAndTransfersMatchDenseOnes) {
     packed.R.blocks->multiply(y.view(), {}, 1.0, z.span());
     packed.P.halo->accumulate(z.span());
     EXPECT_LT(distance({collect(y, A.scalars.partition())}, {product(whole_P, x)}), 1e-14);
-    EXPECT_LT(distance({collect(z, coarse.partition)}, {product(transposed(whole_P), product(whole_P, x))}),
+    EXPECT_LT(distance({collect(z, coarse.partition)}, {product(R, product(whole_P, x))}),
               1e-14);
   }
 }

@@ -141,6 +141,33 @@ Body make_truss(const Triple& cells) {
   return without_zeros(body);
 }
 
+Body make_reservoir(int side) {
+  const Grid grid{{side - 1, side - 1, 0}, 0};
+  Body flow = grid.empty_body(2, {1, 1, 1});
+  const auto add = [&](std::size_t cell, int other, double pressure, double water, double oil) {
+    flow.A[2 * cell][2 * other] += 1e-6 * pressure;
+    flow.A[2 * cell + 1][2 * other] += 9e-6 * pressure;
+    flow.A[2 * cell][2 * other + 1] += water;
+    flow.A[2 * cell + 1][2 * other + 1] -= oil;
+  };
+  for_points(grid.counts(), [&](const Triple& at) {
+    const int cell = grid.node(at);
+    add(cell, cell, cell == side * side - 1 ? 5 : 0, 0.625, 0.375);
+    for (int axis = 0; axis < 2; ++axis) {
+      if (at[axis] == 0) continue;
+      const int upwind = cell - (axis == 0 ? 1 : side);
+      const double transmissibility = 1 + (7 * cell + 4 * axis) % 9;
+      add(cell, cell, transmissibility, 0, 0);
+      add(upwind, upwind, transmissibility, 0, 0);
+      add(upwind, cell, -transmissibility, 0, 0);
+      add(cell, upwind, -transmissibility, -0.25, -0.125);
+    }
+  });
+  flow.load.resize(flow.A.size());
+  flow.load[0] = 1;
+  return without_zeros(flow);
+}
+
 Body without_zeros(Body body) {
   for (auto& row : body.A)
     std::erase_if(row, [](const auto& entry) { return std::abs(entry.second) < 1e-14; });

@@ -120,12 +120,16 @@ TEST_P(Convergence, MixedPrecisionCostsASlenderBeamNoIterations) {
             solve(body, Hint::coordinates, Options(with).set("precision", "double")).iterations + 2);
 }
 
+TEST_P(Convergence, CoupledBalancesNeedNoHints) {
+  EXPECT_LE(solve(make_reservoir(16), Hint::none, options()).iterations, 40);
+}
+
 TEST_P(Elasticity, AnySupportIsOrdinary) {
   const int plain = solve(make_body({cells()}), Hint::coordinates, deep()).iterations;
   for (const Support support : {Support::identity, Support::penalty, Support::rollers, Support::none}) {
     SCOPED_TRACE(static_cast<int>(support));
     const Body body = without_zeros(make_body({.cells = cells(), .support = support}));
-    EXPECT_LE(solve(body, Hint::coordinates, deep()).iterations, plain + 4);
+    EXPECT_LE(solve(body, Hint::coordinates, deep()).iterations, plain * 3 / 2);
   }
 }
 

@@ -11,7 +11,7 @@
 namespace cairn::tests {
 namespace {
 
-constexpr NodeStrengthOptions options{0.2, 1e-2};
+constexpr NodeStrengthOptions options{0.2, 0.4, 1e-2};
 
 // For each node, the weights of its strong couplings. A fixed node has none.
 Rows naive_strength(const Body& body) {
@@ -26,7 +26,7 @@ Rows naive_strength(const Body& body) {
     double strongest = 0;
     for (auto& [j, s] : row) strongest = std::max(strongest, s = std::sqrt(s));
     std::erase_if(
-        row, [&](const auto& s) { return strongest < 1e-3 || s.second < options.threshold * strongest; });
+        row, [&](const auto& s) { return strongest < 1e-3 || (line ? !leads(s) : s.second < options.threshold * strongest); });
     for (auto& [j, s] : row) s = 1 + std::round(4096 * s / strongest);
   }
   return S;
@@ -139,7 +139,7 @@ TEST_P(Stages, RigidBodyModesAreAboutTheCentre) {
 }
 
 TEST_P(Stages, StrengthAndAggregatesMatchTheReferenceOnAnyPartition) {
-  for (const Body& body : {uneven({7, 3, 3}), uneven({12, 7, 0})}) {
+  for (const Body& body : {uneven({7, 3, 3}), uneven({12, 7, 0}), uneven({4, 3, 5}, {1, 0.9, 0.1})}) {
     const Rows strength = naive_strength(body);
     const std::vector<Global> expected = naive_aggregates(strength);
     ASSERT_GT(*std::max_element(expected.begin(), expected.end()), 3);
@@ -183,7 +183,7 @@ TEST_P(Stages, TentativeProlongatorIsOrthonormalAndSpansTheModes) {
 }
 
 TEST_P(Stages, SmoothingMatchesTheDenseFormulaAndShortRowsKeepTheModes) {
-  for (const Body& body : {uneven({7, 2, 2}), uneven({8, 5, 0})}) {
+  for (const Body& body : {uneven({7, 5, 2}), uneven({9, 7, 0})}) {
     const Built built = build(body, node_partitions(body).back());
     const Dense inverse =
         all_rows(download(inverse_diagonal(*exec, built.A.view())), built.A.scalars.partition(), body.size);

@@ -8,6 +8,12 @@
 namespace cairn {
 namespace {
 
+// A mesh's couplings are nearly all needed. Coarse matrices have many more, of which the faint ones would make the
+// aggregates too large.
+constexpr double finest_threshold = 0.1;
+constexpr double coarse_threshold = 0.25;
+// In a flat trilinear element, the couplings beside the short edges tend to a quarter of those along them.
+constexpr double line_threshold = 0.4;
 // Below this, a row's couplings are so small beside its diagonal that the smoother alone solves it.
 constexpr double fixed_below = 1e-2;
 // Over the largest eigenvalue of D^-1 A. The classical value is 4/3, for an estimate from above.
@@ -17,7 +23,7 @@ constexpr double prolongator_damping = 1.4;
 constexpr int blocks_per_finest_row = 4;
 
 AggregationSettings aggregation_settings(int depth) {
-  return {{0.1, fixed_below},
+  return {{depth == 0 ? finest_threshold : coarse_threshold, line_threshold, fixed_below},
           {prolongator_damping, depth == 0 ? blocks_per_finest_row : longest_smoothed_row}};
 }
 
@@ -62,8 +68,10 @@ void choose_method(Plan& plan) {
                 fmt::format("block-size {} does not divide the {} rows", config.block_size, A.rows));
   }
   const bool has_modes = A.near_null_vectors > 0 || A.rotations_fit;
+  // Classical AMG coarsens each kind of unknown without the others, which coupled balances do not allow.
+  const bool coupled = !A.symmetric && A.block_size > 1 && A.block_size <= largest_block && A.whole_nodes;
   if (config.method == MethodChoice::automatic)
-    config.method = has_modes ? MethodChoice::aggregation : MethodChoice::classical;
+    config.method = has_modes || coupled ? MethodChoice::aggregation : MethodChoice::classical;
   if (config.method == MethodChoice::aggregation) choose_aggregation(plan);
   if (config.method == MethodChoice::classical && has_modes)
     plan.notes.emplace_back("the classical method uses neither coordinates nor near-null vectors");
@@ -75,7 +83,7 @@ void choose_method(Plan& plan) {
 std::unique_ptr<Method> make_method(const Plan& plan, const Geometry& geometry) {
   const Properties& A = plan.properties;
   if (plan.config.method == MethodChoice::aggregation) {
-    return make_aggregation({plan.config.block_size, A.symmetric, A.rotations_fit,
+    return make_aggregation({plan.config.block_size, A.symmetric, !A.symmetric && !A.rotations_fit, A.rotations_fit,
                              plan.operator_options(A.scale), aggregation_settings},
                             geometry);
   }
