@@ -20,13 +20,13 @@ struct Aggregates {
 // Collective.
 Aggregates aggregate(const Strength& S);
 
-// The weight of a node's strong couplings into each aggregate around it.
+// The weight of a node's couplings into each aggregate around it.
 class Ties {
  public:
   CAIRN_HD Ties(const GraphView& S, Index i, Span<const Global> of_node) {
     for (const Offset k : S.row(i)) {
       const Global aggregate = of_node[S.strong[k]];
-      if (aggregate == no_aggregate || S.weights[k] == 0) continue;
+      if (aggregate == no_aggregate || S.strong[k] == i) continue;
       int n = 0;
       while (n < count_ && aggregates_[n] != aggregate) ++n;
       if (n == most) continue;
@@ -35,19 +35,18 @@ class Ties {
         weights_[count_++] = 0;
       }
       weights_[n] += S.weights[k];
-      total_ += S.weights[k];
     }
   }
 
-  // Removes and returns the aggregate with the most weight, unless it has less than `share` of the total.
-  CAIRN_HD Global take_strongest(float share = 0) {
+  // Removes and returns the aggregate with the most weight, or no_aggregate if none is left.
+  CAIRN_HD Global take_strongest() {
     int best = 0;
     for (int n = 1; n < count_; ++n) {
       const bool wins_tie =
           weights_[n] == weights_[best] && scramble(aggregates_[n]) > scramble(aggregates_[best]);
       if (weights_[n] > weights_[best] || wins_tie) best = n;
     }
-    if (count_ == 0 || weights_[best] < share * total_) return no_aggregate;
+    if (count_ == 0) return no_aggregate;
     const Global strongest = aggregates_[best];
     aggregates_[best] = aggregates_[--count_];
     weights_[best] = weights_[count_];
@@ -58,7 +57,6 @@ class Ties {
   static constexpr int most = 24;  // Further aggregates are not seen.
   Global aggregates_[most];
   float weights_[most];
-  float total_ = 0;
   int count_ = 0;
 };
 

@@ -64,12 +64,12 @@ struct WeighCouplings {
     const auto line_bar = static_cast<float>(options.line_threshold) * strongest;
     int leading = 0;
     for (const Offset k : team.share(row)) leading += weights[k] >= line_bar ? 1 : 0;
-    const float bar = team.sum(leading) <= 2 ? line_bar : static_cast<float>(options.threshold) * strongest;
+    const float bar =
+        larger(team.sum(leading) <= 2 ? line_bar : 0, static_cast<float>(options.threshold) * strongest);
     for (const Offset k : team.share(row)) {
-      const bool is_strong =
-          weights[k] > 0 && weights[k] >= bar;
+      const bool is_strong = weights[k] > 0 && weights[k] >= bar;
       strong[k] = is_strong ? A.col[k] : i;
-      weights[k] = is_strong ? 1 + rintf(strongest_weight * (weights[k] / strongest)) : 0;
+      weights[k] = weights[k] > 0 ? 1 + rintf(strongest_weight * (weights[k] / strongest)) : 0;
     }
     if (!team.leads()) return;
     bool all_fixed = true;

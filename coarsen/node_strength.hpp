@@ -11,7 +11,7 @@ namespace cairn {
 
 struct NodeStrengthOptions {
   double threshold = 0;
-  // Replaces the threshold at a node where at most two couplings reach it, so that thin elements are aggregated
+  // The least threshold at a node where at most two couplings reach it, so that thin elements are aggregated
   // along their short edges.
   double line_threshold = 0;
   // An unknown counts as fixed if its couplings to other nodes, so scaled, have a smaller norm than this.
@@ -19,7 +19,7 @@ struct NodeStrengthOptions {
 };
 
 struct NodeStrength {
-  // It keeps the pattern of the nodes, in which a weak coupling points to its own node and weighs nothing.
+  // It keeps the pattern of the nodes, in which a weak coupling points to its own node but keeps its weight.
   // The weights are whole numbers, so that their sums do not depend on the order. A node whose unknowns are
   // all fixed has no couplings.
   Strength graph;

@@ -24,8 +24,8 @@ struct ChooseColumns {
       int place = count++;
       for (; place > 0 && row[place - 1] > column; --place) row[place] = row[place - 1];
       row[place] = column;
-      next = ties.take_strongest(static_cast<float>(options.least_share));
-      if (next == of_node[i]) next = ties.take_strongest(static_cast<float>(options.least_share));
+      next = ties.take_strongest();
+      if (next == of_node[i]) next = ties.take_strongest();
     }
     counts[i] = count;
   }
@@ -33,6 +33,7 @@ struct ChooseColumns {
 
 template <int N, int K>
 struct SmoothRow {
+  enum { most_registers = 128 };
   BlockSize<N> size;
   BlockSize<K> modes;
   BlockView<double> A;
@@ -66,11 +67,15 @@ struct SmoothRow {
   // Takes the nodes of `column`, and those of the aggregates that a `kept` list with entries lacks.
   CAIRN_HD void add_terms(Index i, Index column, Span<const Index> kept, SmallMatrix<N, K>& sum) const {
     const Range<Offset> row = A.row(i);
+    Index list[longest_smoothed_row];
+    CAIRN_UNROLL
+    for (int e = 0; e < longest_smoothed_row; ++e) list[e] = e < kept.size ? kept[e] : -1;
     for (const Offset k : row) {
       const Index j = A.col[k];
       const Index theirs = column_of_node[j];
       bool dropped = !kept.empty() && theirs >= 0;
-      for (const Offset e : below(kept.size)) dropped = dropped && kept[e] != theirs;
+      CAIRN_UNROLL
+      for (const Index each : list) dropped = dropped && each != theirs;
       if (theirs != column && !dropped) continue;
       const auto block = A.block(row, k);
       CAIRN_UNROLL
@@ -118,8 +123,10 @@ Rectangular<float> smoothed_prolongator(const NodeMatrix& A, Span<const double> 
   const Index nodes = A.graph.rows();
   Csr pattern{nodes, T.columns.size(), {exec, Offset{nodes} + 1}};
   Buffer<Index> chosen(exec, Offset{nodes} * options.most_blocks);
+  GraphView couplings = S.view();
+  if (options.weak_ties) couplings.strong = A.graph.local().col.view();
   for_each(exec, S.pass(8, 32),
-           ChooseColumns{S.view(), aggregates.of_node.view(), T.columns.view(), options, chosen.span(),
+           ChooseColumns{couplings, aggregates.of_node.view(), T.columns.view(), options, chosen.span(),
                          pattern.ptr.span().from(1)});
   pattern.col = {exec, counts_to_offsets(exec, pattern.ptr.span())};
 

@@ -17,8 +17,7 @@ inline constexpr int longest_smoothed_row = 8;
 struct SmoothingOptions {
   double omega = 0;
   int most_blocks = longest_smoothed_row;  // In a row.
-  // An aggregate with less than this share of the weight of a node's couplings is not kept.
-  double least_share = 0;
+  bool weak_ties = false;                  // Whether weak couplings also tie a node to an aggregate.
 };
 
 // `inverse_diagonal` has D_i^-1 for each owned node.

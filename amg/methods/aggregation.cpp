@@ -74,7 +74,8 @@ class Aggregation final : public Method {
     };
     std::optional<BlockMatrix<float>> left;
     if (options_.tentative_restriction) left = prolongator({.omega = 0, .most_blocks = 1}).local;
-    const auto transfer = std::make_shared<BlockTransfer>(prolongator(settings.smoothing), std::move(left), T.halo);
+    const auto transfer =
+        std::make_shared<BlockTransfer>(prolongator(settings.smoothing), std::move(left), T.halo);
     modes_ = std::move(T.coarse_modes);
     return Step{std::make_unique<SmoothedTransfer>(transfer, std::move(nodes)),
                 {.block_size = hints->size, .nodes = hints}};

@@ -8,7 +8,7 @@
 namespace cairn {
 namespace {
 
-constexpr int samples = 64;  // Per rank.
+constexpr int samples = 64;              // Per rank.
 constexpr Index surface_samples = 2048;  // One node in a hundred may lie on the surface.
 constexpr int largest_size = 8;
 // Longer rows are hubs or constraints, which say nothing of the others.
@@ -92,9 +92,9 @@ struct VoteOnSize {
   }
 };
 
-// Inside a uniform body A maps every linear field to zero. So only nodes that resist a dilation, as those on a free
-// surface do, can speak for the rotations, which are about the node itself. Nodes beside a support resist
-// translations too, and have no vote. Nor have those that touch another rank's.
+// Inside a uniform body A maps every linear field to zero. So only nodes that resist a dilation, as those on
+// a free surface do, can speak for the rotations, which are about the node itself. Nodes beside a support
+// resist translations too, and have no vote. Nor have those that touch another rank's.
 struct VoteOnRotations {
   using Sum = Totals<Offset, 2>;  // Against, and in favour.
   CsrView A;
@@ -109,7 +109,9 @@ struct VoteOnRotations {
       value[field] += term;
       value[3] += fabs(term);
     }
-    CAIRN_HD Totals<double, 2> size() const { return {{fabs(value[0]) + fabs(value[1]) + fabs(value[2]), value[3]}}; }
+    CAIRN_HD Totals<double, 2> size() const {
+      return {{fabs(value[0]) + fabs(value[1]) + fabs(value[2]), value[3]}};
+    }
   };
 
   template <class Team>
@@ -143,7 +145,9 @@ struct VoteOnRotations {
       rotation.merge(team.merge(rotations).size());
       dilation.merge(team.merge(dilations).size());
     }
-    const auto resists = [](const Totals<double, 2>& force, double share) { return force[0] > share * force[1]; };
+    const auto resists = [](const Totals<double, 2>& force, double share) {
+      return force[0] > share * force[1];
+    };
     if (!team.leads() || resists(translation, rotation_residue / 10)) return;
     votes[0] += resists(rotation, rotation_residue) ? 1 : 0;
     votes[1] += !resists(rotation, rotation_residue) && resists(dilation, rotation_residue) ? 1 : 0;

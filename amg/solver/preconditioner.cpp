@@ -2,12 +2,15 @@
 
 #include <cmath>
 
+#include "relax/level_operator.hpp"
+
 namespace cairn {
 
 Preconditioner::Preconditioner(Context& context, const Plan& plan, DistMatrix A, Hierarchy hierarchy)
     : A_(std::move(A)),
       vectors_{A_.exec(), A_.comm(), A_.rows()},
       scale_(plan.properties.scale),
+      block_size_(plan.config.block_size),
       identity_(plan.config.preconditioner == Preconditioning::none ? plan.properties.sign : 0),
       fp32_pcg_(plan.suits_fp32_pcg() &&
                 (!hierarchy.links.empty() || A_.partition().total() > plan.config.coarsest_size)) {
@@ -30,8 +33,7 @@ void Preconditioner::keep_modes_above(double negligible) {
 void Preconditioner::prepare() {
   if (wide_matrix_ || wide_) return;
   narrow_r_ = {A_.exec(), A_.rows()};
-  wide_matrix_ = {make_operator(A_.exec(), A_.share_local(), A_.rows(), {Format::csr, scale_}),
-                  A_.share_halo()};
+  wide_matrix_ = exact_operator(A_, scale_, block_size_);
 }
 
 void Preconditioner::apply(Span<const double> r, double size, Span<double> z, double factor) {

@@ -35,6 +35,7 @@ class Preconditioner {
   DistMatrix A_;
   Vectors vectors_;
   double scale_;
+  int block_size_;
   double identity_;  // With no preconditioner, the sign of A; else 0.
   bool fp32_pcg_;
   std::optional<Cycle<double>> wide_;

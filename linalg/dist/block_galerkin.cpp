@@ -71,11 +71,13 @@ Rectangular<double> coarse_blocks(const NodeMatrix& A, const BlockTransfer& tran
   const Exec& exec = A.exec();
   const Rectangular<float>& P = transfer.P;
   if (A.graph.comm().size() == 1) {
-    return {block_triple_product(exec, transfer.R, transfer.Q().val.view(), A.view(), P.local, room, BlockLayout::as_csr),
+    return {block_triple_product(exec, transfer.R, transfer.Q().val.view(), A.view(), P.local, room,
+                                 BlockLayout::as_csr),
             clone(exec, P.columns)};
   }
   Rectangular<float> all = with_ghost_rows(A.graph.halo(), P);
-  auto shares = block_triple_product(exec, transfer.R, transfer.Q().val.view(), A.view(), all.local, room, BlockLayout::by_blocks);
+  auto shares = block_triple_product(exec, transfer.R, transfer.Q().val.view(), A.view(), all.local, room,
+                                     BlockLayout::by_blocks);
   all.local = {};
   return sum_shares(*transfer.node_halo, P.columns.owned(), {std::move(shares), std::move(all.columns)},
                     BlockLayout::as_csr);

@@ -118,7 +118,8 @@ struct WidenRow {
 
 }  // namespace
 
-BlockTransfer::BlockTransfer(Rectangular<float> prolongator, std::optional<BlockMatrix<float>> left, std::shared_ptr<const Halo> halo)
+BlockTransfer::BlockTransfer(Rectangular<float> prolongator, std::optional<BlockMatrix<float>> left,
+                             std::shared_ptr<const Halo> halo)
     : P(std::move(prolongator)), distinct_Q(std::move(left)), node_halo(std::move(halo)) {
   const auto stage = exec().ledger().open(Stage::transpose);
   R = by_columns(exec(), Q().pattern);

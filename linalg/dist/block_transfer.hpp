@@ -1,4 +1,5 @@
-// A prolongator P and a restriction Q' of dense blocks. The cycle applies them from the arrays that setup wrote.
+// A prolongator P and a restriction Q' of dense blocks. The cycle applies them from the arrays that setup
+// wrote.
 #pragma once
 
 #include "linalg/dist/packed_transfer.hpp"
@@ -8,7 +9,8 @@ namespace cairn {
 
 struct BlockTransfer {
   // Collective. `halo` is that of P's columns, which are also Q's. Without a `left` matrix, Q is P.
-  BlockTransfer(Rectangular<float> prolongator, std::optional<BlockMatrix<float>> left, std::shared_ptr<const Halo> halo);
+  BlockTransfer(Rectangular<float> prolongator, std::optional<BlockMatrix<float>> left,
+                std::shared_ptr<const Halo> halo);
 
   Rectangular<float> P;
   std::optional<BlockMatrix<float>> distinct_Q;

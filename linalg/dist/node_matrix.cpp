@@ -130,7 +130,8 @@ Columns unknowns_of(const Exec& exec, const Columns& nodes, int size) {
   return unknowns;
 }
 
-NodeRows node_rows(const DistMatrix& A, int size) {
+std::optional<Csr> whole_blocks(const DistMatrix& A, int size) {
+  if (A.rows() % size != 0) return std::nullopt;
   const Exec& exec = A.exec();
   const Csr& local = A.local();
   const Index nodes = local.rows / size;
@@ -141,8 +142,14 @@ NodeRows node_rows(const DistMatrix& A, int size) {
     const ReadPattern<N> read{n, local.view(), A.columns().view(), pattern.ptr.span(), pattern.col.span()};
     return for_each_row(exec, work, read).value != 0;
   });
-  if (!A.comm().any(broken)) return {A, size, std::move(pattern)};
-  pattern = {};
+  if (broken) return std::nullopt;
+  return pattern;
+}
+
+NodeRows node_rows(const DistMatrix& A, int size) {
+  std::optional<Csr> pattern = whole_blocks(A, size);
+  if (!A.comm().any(!pattern) && pattern) return {A, size, std::move(*pattern)};
+  pattern.reset();
   return with_zeros_stored(A, size);
 }
 

@@ -34,6 +34,9 @@ struct NodeMatrix {
   }
 };
 
+// The pattern of this rank's blocks. Empty if it splits a node, or leaves out entries of a block.
+std::optional<Csr> whole_blocks(const DistMatrix& A, int size);
+
 // Both are collective.
 NodeRows node_rows(const DistMatrix& A, int size);
 NodeMatrix with_graph(NodeRows rows);

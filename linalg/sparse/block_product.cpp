@@ -68,6 +68,7 @@ enum class Write { replace, add };
 // C_ij = the sum over m of A_im B_mj, for the blocks of C from C.skipped on.
 template <int H, int M, int W, class Left, class T>
 struct ProductBlock {
+  enum { most_registers = H * W > 18 ? 128 : 80 };
   BlockSize<H> height;
   BlockSize<M> inner;
   BlockSize<W> width;
@@ -184,8 +185,9 @@ BlockMatrix<double> block_product(const Exec& exec, const BlockView<double>& A,
   return C;
 }
 
-BlockMatrix<double> block_triple_product(const Exec& exec, const BlockColumns& R, Span<const float> Q, const BlockView<double>& A,
-                                         const BlockMatrix<float>& P, Offset room, BlockLayout layout) {
+BlockMatrix<double> block_triple_product(const Exec& exec, const BlockColumns& R, Span<const float> Q,
+                                         const BlockView<double>& A, const BlockMatrix<float>& P, Offset room,
+                                         BlockLayout layout) {
   const Csr AP = product_pattern(exec, {A.ptr, A.col}, P.pattern);
   auto C = with_values<double>(exec, product_pattern(exec, {R.ptr.view(), R.row.view()}, AP), P.width,
                                P.width, layout);

@@ -7,6 +7,7 @@
 #include "linalg/sparse/block_operator.hpp"
 #include "relax/block_jacobi.hpp"
 #include "relax/block_smoother.hpp"
+#include "relax/level_operator.hpp"
 #include "tests/aggregation/fixture.hpp"
 
 namespace cairn::tests {
@@ -146,7 +147,8 @@ TEST_P(Blocks, GalerkinProductAndTransfersMatchDenseOnes) {
     if (modes == 3) std::reverse(others.begin(), others.end());
     Q.local.val = upload(*exec, others);
     const Dense R = transposed(whole(Q, A.graph.partition()));
-    const auto transfer = std::make_shared<BlockTransfer>(std::move(P), modes == 3 ? std::optional(std::move(Q.local)) : std::nullopt, halo);
+    const auto transfer = std::make_shared<BlockTransfer>(
+        std::move(P), modes == 3 ? std::optional(std::move(Q.local)) : std::nullopt, halo);
     const Dense expected = product(R, product(dense(body.A), whole_P));
     for (const Offset room : {1 << 20, 100 * size * modes}) {
       const DistMatrix coarse =
@@ -163,8 +165,7 @@ TEST_P(Blocks, GalerkinProductAndTransfersMatchDenseOnes) {
     packed.R.blocks->multiply(y.view(), {}, 1.0, z.span());
     packed.P.halo->accumulate(z.span());
     EXPECT_LT(distance({collect(y, A.scalars.partition())}, {product(whole_P, x)}), 1e-14);
-    EXPECT_LT(distance({collect(z, coarse.partition)}, {product(R, product(whole_P, x))}),
-              1e-14);
+    EXPECT_LT(distance({collect(z, coarse.partition)}, {product(R, product(whole_P, x))}), 1e-14);
   }
 }
 
@@ -178,6 +179,21 @@ TEST_P(Blocks, PackedProductsMatchDenseOnes) {
     EXPECT_LT(distance({packed_product<double>(A, BlockValues::fp32, x)}, {expected}), 1e-6);
     EXPECT_LT(distance({packed_product<float>(A, BlockValues::fixed16, x)}, {expected}), 2e-5);
     EXPECT_LT(distance({packed_product<double>(A, BlockValues::fixed16, x)}, {expected}), 2e-5);
+  }
+}
+
+TEST_P(Blocks, ExactProductUsesWholeBlocksWhereTheyAreStored) {
+  for (const int size : {2, 3, 5}) {
+    const Body body = random_blocks(20, size);
+    const DistMatrix sparse = distribute(body.A, node_partitions(body).front());
+    EXPECT_EQ(exact_operator(sparse, 1, size).local.blocks, nullptr);
+    const DistMatrix A = node_rows(sparse, size).scalars;
+    const DistOperator exact = exact_operator(A, 0.5, size);
+    ASSERT_NE(exact.local.blocks, nullptr);
+    const Vector x = random_vector(body.A.size(), 2);
+    Buffer<double> y(*exec, A.rows());
+    exact.local.blocks->multiply(spread<double>(x, A.columns()).view(), {}, 2.0, y.span());
+    EXPECT_LT(distance({collect(y, A.partition())}, {product(dense(body.A), x)}), 1e-15);
   }
 }
 

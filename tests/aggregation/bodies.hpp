@@ -35,8 +35,8 @@ Body make_body(const Solid& solid);
 // Bars along the edges and face diagonals of a grid. No zeros are stored.
 Body make_truss(const std::array<int, 3>& cells);
 
-// Not a body, but the Jacobian of two-phase flow through a square of cells: the balances of water and oil, in the
-// pressure in pascals and the saturation. The flow is upwinded, from one corner to the other.
+// Not a body, but the Jacobian of two-phase flow through a square of cells: the balances of water and oil, in
+// the pressure in pascals and the saturation. The flow is upwinded, from one corner to the other.
 Body make_reservoir(int side);
 
 Body without_zeros(Body body);

@@ -121,7 +121,8 @@ TEST_P(Convergence, MixedPrecisionCostsASlenderBeamNoIterations) {
 }
 
 TEST_P(Convergence, CoupledBalancesNeedNoHints) {
-  EXPECT_LE(solve(make_reservoir(16), Hint::none, options()).iterations, 40);
+  for (const int side : {16, 48})
+    EXPECT_LE(solve(make_reservoir(side), Hint::none, options()).iterations, 40);
 }
 
 TEST_P(Elasticity, AnySupportIsOrdinary) {

@@ -25,8 +25,11 @@ Rows naive_strength(const Body& body) {
   for (auto& row : S) {
     double strongest = 0;
     for (auto& [j, s] : row) strongest = std::max(strongest, s = std::sqrt(s));
-    std::erase_if(
-        row, [&](const auto& s) { return strongest < 1e-3 || (line ? !leads(s) : s.second < options.threshold * strongest); });
+    const auto leads = [&](const auto& s) { return s.second >= options.line_threshold * strongest; };
+    const bool line = std::count_if(row.begin(), row.end(), leads) <= 2;
+    std::erase_if(row, [&](const auto& s) {
+      return strongest < 1e-3 || (line ? !leads(s) : s.second < options.threshold * strongest);
+    });
     for (auto& [j, s] : row) s = 1 + std::round(4096 * s / strongest);
   }
   return S;
@@ -153,7 +156,7 @@ TEST_P(Stages, StrengthAndAggregatesMatchTheReferenceOnAnyPartition) {
       Vector mine(Offset{A.graph.rows()} * body.nodes());
       for (const Offset i : below(A.graph.rows())) {
         for (const Offset k : Range<Offset>{starts[i], starts[i] + degree[i]})
-          mine[i * body.nodes() + strong[k]] += weights[k];
+          mine[i * body.nodes() + strong[k]] += strong[k] == A.graph.partition().first() + i ? 0 : weights[k];
       }
       EXPECT_LT(distance(all_rows(mine, A.graph.partition(), body.nodes()), dense(strength)), 1.5 / 4096);
       EXPECT_EQ(gather(A.graph, aggregate(S.graph).of_node.view()), Vector(expected.begin(), expected.end()));

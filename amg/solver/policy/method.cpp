@@ -8,11 +8,11 @@
 namespace cairn {
 namespace {
 
-// A mesh's couplings are nearly all needed. Coarse matrices have many more, of which the faint ones would make the
-// aggregates too large.
+// A mesh's couplings are nearly all needed. A coarse matrix has many more, and with the faint ones its
+// aggregates would be so large that each further level cost iterations.
 constexpr double finest_threshold = 0.1;
-constexpr double coarse_threshold = 0.25;
-// In a flat trilinear element, the couplings beside the short edges tend to a quarter of those along them.
+constexpr double coarse_threshold = 0.45;
+// In flat trilinear elements, the other couplings tend to a quarter of those along the short edges.
 constexpr double line_threshold = 0.4;
 // Below this, a row's couplings are so small beside its diagonal that the smoother alone solves it.
 constexpr double fixed_below = 1e-2;
@@ -22,9 +22,15 @@ constexpr double prolongator_damping = 1.4;
 // matrix.
 constexpr int blocks_per_finest_row = 4;
 
-AggregationSettings aggregation_settings(int depth) {
-  return {{depth == 0 ? finest_threshold : coarse_threshold, line_threshold, fixed_below},
-          {prolongator_damping, depth == 0 ? blocks_per_finest_row : longest_smoothed_row}};
+// Balances whose matrix is not symmetric, as opposed to a structure's.
+bool has_transport(const Properties& A) { return !A.symmetric && !A.rotations_fit; }
+
+AggregationSettings aggregation_settings(const Properties& A, int depth) {
+  // A block's norm then shows only the unknown with the largest units, so every coupling counts.
+  if (has_transport(A)) return {{0, 0, fixed_below}, {prolongator_damping}};
+  if (depth == 0)
+    return {{finest_threshold, line_threshold, fixed_below}, {prolongator_damping, blocks_per_finest_row}};
+  return {{coarse_threshold, line_threshold, fixed_below}, {.omega = prolongator_damping, .weak_ties = true}};
 }
 
 void note_geometry(Plan& plan) {
@@ -83,9 +89,10 @@ void choose_method(Plan& plan) {
 std::unique_ptr<Method> make_method(const Plan& plan, const Geometry& geometry) {
   const Properties& A = plan.properties;
   if (plan.config.method == MethodChoice::aggregation) {
-    return make_aggregation({plan.config.block_size, A.symmetric, !A.symmetric && !A.rotations_fit, A.rotations_fit,
-                             plan.operator_options(A.scale), aggregation_settings},
-                            geometry);
+    return make_aggregation(
+        {plan.config.block_size, A.symmetric, has_transport(A), A.rotations_fit,
+         plan.operator_options(A.scale), [&A](int depth) { return aggregation_settings(A, depth); }},
+        geometry);
   }
   return make_classical(
       [&plan](const std::vector<LevelSize>& levels) { return classical_settings(plan, levels); },
