@@ -42,7 +42,8 @@ std::string channel_text(const Channel& channel) {
 }
 
 std::string machine_text(const Machine& machine) {
-  std::string text = space_text(fmt::format("The host, {} threads a rank", machine.threads), machine.host);
+  std::string text = space_text(fmt::format("The host, {} threads per rank", machine.threads), machine.host);
+  if (!machine.note.empty()) text += fmt::format("Note      {}\n", machine.note);
   if (machine.gpu) {
     text += space_text(machine.card, machine.gpu->rates) +
             fmt::format("Copies    {}\n", channel_text(machine.gpu->copies));
@@ -60,7 +61,6 @@ std::string machine_text(const Machine& machine) {
 int run_calibrate(const Comm& world, const CalibrateArguments& given) {
   if (!(given.seconds > 0 && std::isfinite(given.seconds)))
     throw Error(Fault::bad_input, "--seconds takes a positive number");
-  given.json.require_writable(world);
   Console console(world);
   const Machine machine =
       calibrate(world, given.device, given.seconds, [&](std::string_view text) { console.progress(text); });
@@ -75,10 +75,8 @@ int run_calibrate(const Comm& world, const CalibrateArguments& given) {
 Options options_for_machine(const Comm& world, const std::string& path) {
   Options options;
   if (path.empty()) return options;
-  world.collectively([&] {
-    for (const auto& [name, value] : placement_for(read_machine(path), world.size()))
-      options.set(name, value);
-  });
+  world.collectively(
+      [&] { options.set("host-rows", std::to_string(host_rows_for(read_machine(path), world.size()))); });
   return options;
 }
 

@@ -12,15 +12,7 @@ Command predict_command();
 Command validate_command();
 Command tune_command();
 
-inline Argument machine_argument(std::string& path) {
-  return {.name = "--machine",
-          .target = &path,
-          .help = "From cairn calibrate",
-          .value_name = "FILE",
-          .required = true};
-}
-
-// The defaults, with host-rows and rows-per-rank from the profile at `path` unless that is empty.
+// The defaults, with host-rows from the profile at `path` unless that is empty.
 // Collective.
 Options options_for_machine(const Comm& world, const std::string& path);
 

@@ -58,7 +58,24 @@ TimeByLimit roofline(const SpaceRates& rates, const Piece& piece) {
 }
 
 CostFit::CostFit(const std::vector<Sample>& samples, SpaceRates rates) : rates_(std::move(rates)) {
-  for (const Sample& sample : samples) add(sample);
+  TwoTermFit setups;
+  for (const Sample& sample : samples) {
+    add(sample);
+    Piece setup{.launches = 1};
+    for (const LedgerRow& row : sample.ledger) {
+      if (row.phase != "setup") continue;
+      setup.launches += static_cast<double>(row.launches);
+      setup.bytes += static_cast<double>(row.kernel_bytes);
+    }
+    setups.add(setup.launches / sample.setup_seconds, setup.bytes / sample.setup_seconds, 1);
+  }
+  setup_costs_ = setups.solve();
+}
+
+TimeByLimit CostFit::in_setup(const Piece& piece) const {
+  const TimeByLimit least = roofline(rates_, piece);
+  return {std::max(least.bandwidth, piece.bytes * setup_costs_.second),
+          std::max(least.launches, piece.launches * setup_costs_.first)};
 }
 
 // Timers slow the setup a little, so its rows are scaled to the plain run's total. They slow the

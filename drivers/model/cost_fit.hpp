@@ -35,11 +35,14 @@ class CostFit {
 
   // a (1 + launches) + b bytes, with a and b from a least-squares fit that favours like pieces.
   TimeByLimit seconds(const Piece& piece) const;
+  // The same for work of no known stage, with a and b from whole setups. So a includes their waits.
+  TimeByLimit in_setup(const Piece& piece) const;
 
  private:
   void add(const Sample& sample);
 
   SpaceRates rates_;
+  std::pair<double, double> setup_costs_;  // Of a launch and of a byte.
   std::map<std::string, std::vector<std::pair<Piece, double>>> timed_;
 };
 

@@ -170,6 +170,7 @@ void write_forecast(const Comm& world, const JsonArgument& file, const std::stri
   json.update({{"capacity_bytes", forecast.capacity_bytes},
                {"largest_side", forecast.largest_side},
                {"network", fields_of(machine.network)},
+               {"gpu_aware_mpi", machine.gpu_aware_mpi},
                {"network_source", forecast.network_source},
                {"options", options_json(options)}});
   for (const Prediction& scale : forecast.scales)
@@ -178,9 +179,11 @@ void write_forecast(const Comm& world, const JsonArgument& file, const std::stri
 }
 
 void write_comparisons(const Comm& world, const JsonArgument& file, const Machine& machine,
-                       const std::vector<Comparison>& comparisons) {
+                       int rehearsed_ranks, const std::vector<Comparison>& comparisons) {
   Json json = json_header("validate");
-  json.update({{"card", machine.gpu ? Json(machine.card) : Json()}, {"ranks", world.size()}});
+  json.update({{"card", machine.gpu ? Json(machine.card) : Json()},
+               {"ranks", std::max(world.size(), rehearsed_ranks)},
+               {"rehearsed", rehearsed_ranks > 0}});
   for (const Comparison& comparison : comparisons) {
     Json& entry =
         json["cases"].emplace_back(Json{{"problem", comparison.problem}, {"side", comparison.side}});

@@ -40,8 +40,9 @@ void write_profile(const Comm& world, const JsonArgument& file, const std::strin
                    const std::vector<StageComparison>& stages);
 void write_forecast(const Comm& world, const JsonArgument& file, const std::string& matrix,
                     const Options& options, const Machine& machine, const Forecast& forecast);
+// `rehearsed_ranks` is 0 for real runs.
 void write_comparisons(const Comm& world, const JsonArgument& file, const Machine& machine,
-                       const std::vector<Comparison>& comparisons);
+                       int rehearsed_ranks, const std::vector<Comparison>& comparisons);
 void write_tuning(const Comm& world, const JsonArgument& file, const std::string& matrix, int solves,
                   const SearchResult& found, const Setting& tuned);
 // In the form that Options::read takes.

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 namespace cairn::model {
@@ -35,32 +36,15 @@ std::vector<Sample> take_samples(const Comm& world, const Options& options, doub
 
 }  // namespace
 
-double Machine::staging_seconds(double bytes) const {
-  if (!gpu) return 0;
-  return gpu_aware_mpi ? gpu->rates.wait_seconds : gpu->copies.seconds(1, 2 * bytes);
-}
-
-// Both are the row counts at which two ways to do one product on a coarse level take equally long.
-Setting placement_for(const Machine& machine, int ranks) {
+// The host streams a coarse level's rows more slowly, and saves what the device spends before it starts on
+// them: a launch from a graph, or on several ranks a plain launch and the wait before an exchange.
+int host_rows_for(const Machine& machine, int ranks) {
+  if (!machine.gpu) return 0;
   constexpr double bytes_per_row = 500;  // About 40 entries.
-  constexpr double neighbours = 26;
-  // Launches for packing, for the inner rows and for the border, and the wait in between.
-  const SpaceRates& space = machine.main_space();
-  const double exchanging = 3 * space.launch_seconds + machine.staging_seconds(0);
-
-  // The host streams the rows more slowly, and saves what the device spends before it starts on them.
-  const double saved = (ranks > 1 ? exchanging : space.replay_seconds) - machine.host.launch_seconds;
-  const double host_rows = machine.gpu ? std::max(saved, 0.0) * machine.host.bandwidth() / bytes_per_row : 0;
-
-  // A rank that takes over rows streams them, is sent two fp32 values for each in a cycle of four
-  // products, and once in about 80 products is sent the row itself.
-  const double sent = 8.0 / 4 + bytes_per_row / 80;
-  const double taking_per_row = bytes_per_row / space.bandwidth() + machine.network.seconds(0, sent) +
-                                machine.staging_seconds(sent) - machine.staging_seconds(0);
-  const double talking = exchanging + machine.network.seconds(std::min(neighbours, ranks - 1.0), 0);
-  // A level that moves ends with four times rows-per-rank on each rank, so the two lie either side.
-  const auto whole = [](double rows) { return fmt::format("{:.0f}", std::min(rows, 1e9)); };
-  return {{"host-rows", whole(host_rows)}, {"rows-per-rank", whole(talking / taking_per_row / 2)}};
+  const SpaceRates& device = machine.gpu->rates;
+  const double starting = ranks > 1 ? device.launch_seconds + device.wait_seconds : device.replay_seconds;
+  const double saved = starting - machine.host.launch_seconds;
+  return static_cast<int>(std::clamp(saved * machine.host.bandwidth() / bytes_per_row, 0.0, 1e9));
 }
 
 Machine calibrate(const Comm& world, const std::string& device, double seconds,
@@ -76,6 +60,7 @@ Machine calibrate(const Comm& world, const std::string& device, double seconds,
   machine.network_measured = world.size() > 1;
   machine.network = machine.network_measured ? measure_network(world) : assumed_network;
   const Probe probe(world, device);  // While it lives, this rank's samples stay on this rank's GPU.
+  machine.note = probe.note();
   if (!probe.on_host()) machine.gpu = {probe.rates(), probe.pinned_copies()};
   machine.samples =
       take_samples(world, options.set("device", probe.on_host() ? "cpu" : "gpu"), deadline, progress);

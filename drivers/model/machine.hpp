@@ -23,14 +23,13 @@ struct Machine {
   Channel network;
   bool network_measured = false;
   std::vector<Sample> samples;  // Solved on the GPU if there is one.
+  std::string note;             // Why a GPU could not be used. It is not stored.
 
   const SpaceRates& main_space() const { return gpu ? gpu->rates : host; }
-  // What sending device memory adds to a message: none on the host or with a GPU-aware MPI.
-  double staging_seconds(double bytes) const;
 };
 
-// The options host-rows and rows-per-rank that suit the machine, for a run on so many ranks.
-Setting placement_for(const Machine& machine, int ranks);
+// The option host-rows that suits the machine, for a run on so many ranks.
+int host_rows_for(const Machine& machine, int ranks);
 
 // Measures the machine, solving ever larger samples until `seconds` would be passed. Collective.
 Machine calibrate(const Comm& world, const std::string& device, double seconds,

@@ -3,18 +3,17 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
-#include <numeric>
 
 #include "amg/solver/policy/placement.hpp"
 
 namespace cairn::model {
 namespace {
 
-// The finest levels each have a character of their own. Below them, levels of like size are alike.
+// Among the plain levels, the one of most like size.
 int most_alike(const Sample& sample, const Config& config, int depth, double rows) {
   const int last = static_cast<int>(sample.levels.size()) - 1;
   if (last == 0 || rows <= config.coarsest_size || depth + 1 == config.max_levels) return last;
-  const int first_plain = std::max(2, config.aggressive_levels);
+  const int first_plain = first_plain_level(config);
   int best = std::min({depth, first_plain, last - 1});
   const auto distance = [&](int level) { return std::abs(std::log(rows / sample.levels[level].rows)); };
   for (int level = best + 1; depth >= first_plain && level < last; ++level) {
@@ -31,27 +30,6 @@ Extents merged(Extents owners, double factor) {
     factor /= part;
   }
   return owners;
-}
-
-// The first of each run, as Partition::onto chooses them.
-std::vector<int> leaders_of(const std::vector<int>& owners, Offset runs) {
-  std::vector<int> leaders(runs);
-  for (Offset run = 0; run < runs; ++run)
-    leaders[run] = owners[ceil_div<Offset>(run * std::ssize(owners), runs)];
-  return leaders;
-}
-
-Extents most_neighbours(const std::vector<int>& owners, const Triple& ranks) {
-  const auto around = [](const Extents& n) { return (n[0] + 1) * (n[1] + 1) * (n[2] + 1); };
-  Extents most{};
-  for (Global rank : owners) {
-    Extents own{};
-    for (int axis = 0; axis < 3; rank /= ranks[axis++]) {
-      own[axis] = (rank % ranks[axis] > 0 ? 1 : 0) + (rank % ranks[axis] + 1 < ranks[axis] ? 1 : 0);
-    }
-    if (around(own) > around(most)) most = own;
-  }
-  return most;
 }
 
 // Rows near the boundary are short, and a large level has fewer of them. This is how much longer its
@@ -91,15 +69,8 @@ LevelOutline coarser(LevelOutline level, const Sample& sample, const Config& con
 
 double row_radius(double entries_per_row) { return std::cbrt(3 * entries_per_row / (4 * std::numbers::pi)); }
 
-double visits_to(int depth, const Config& config) {
-  return config.cycle == CycleShape::w ? std::exp2(depth) : config.cycle == CycleShape::f ? depth + 1 : 1;
-}
-
-Outline outline_of(const ProblemSpec& spec, int ranks, const Sample& sample, const Config& config, bool gpu) {
+Outline outline_of(const Grid& grid, const Sample& sample, const Config& config, bool gpu) {
   const int last = static_cast<int>(sample.levels.size()) - 1;
-  const Grid grid = spec.grid.on(ranks);
-  std::vector<int> owners(ranks);
-  std::iota(owners.begin(), owners.end(), 0);
   Outline levels;
   for (LevelOutline level = finest_level(grid);; level = coarser(level, sample, config)) {
     const int depth = static_cast<int>(levels.size());
@@ -109,8 +80,6 @@ Outline outline_of(const ProblemSpec& spec, int ranks, const Sample& sample, con
     level.entries = level.rows * like.nonzeros / like.rows * lengthening(like, level.rows);
     level.scale = footprint(level.rows, level.entries) / level.owner_count() /
                   footprint(1.0 * like.rows, 1.0 * like.nonzeros);
-    owners = leaders_of(owners, std::llround(level.owner_count()));
-    level.neighbours = most_neighbours(owners, grid.ranks());
     level.on_host = !gpu || place_for(Plan{config}, depth, static_cast<Global>(rows_per_rank)) == Place::host;
     levels.push_back(level);
     if (level.like == last) return levels;

@@ -1,6 +1,8 @@
 // The levels of a hierarchy that has not been built, scaled from a sample's.
 #pragma once
 
+#include <algorithm>
+
 #include "amg/solver/config.hpp"
 #include "drivers/model/sample.hpp"
 
@@ -16,8 +18,6 @@ struct LevelOutline {
   Extents points{};  // Along each axis, were the rows a grid.
   Extents owners{};  // Along each axis. After agglomeration they need not be whole numbers.
   bool on_host = false;
-  // Of the owner with the most neighbours in the grid of all ranks: how many it has along each axis.
-  Extents neighbours{};
 
   double owner_count() const { return owners[0] * owners[1] * owners[2]; }
 };
@@ -30,10 +30,10 @@ inline double footprint(double rows, double entries) { return entries + 6 * rows
 // A coarse row's entries fill a ball of this radius, in the level's mean spacing of points.
 double row_radius(double entries_per_row);
 
-// By one cycle.
-double visits_to(int depth, const Config& config);
+// The finest levels each have a character of their own. From this one on, they are alike.
+inline int first_plain_level(const Config& config) { return std::max(2, config.aggressive_levels); }
 
 // `gpu` is whether the machine has one.
-Outline outline_of(const ProblemSpec& spec, int ranks, const Sample& sample, const Config& config, bool gpu);
+Outline outline_of(const Grid& grid, const Sample& sample, const Config& config, bool gpu);
 
 }  // namespace cairn::model

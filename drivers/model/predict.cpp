@@ -3,51 +3,33 @@
 #include <algorithm>
 #include <cmath>
 
-#include "drivers/model/traffic.hpp"
-
 namespace cairn::model {
 namespace {
 
-// The smallest is large enough for the automatic choices of a large problem.
 constexpr std::array<Global, 3> host_sample_sides{34, 44, 58};
 
-// What the setup of one level takes on several ranks, as counted in the ledgers of real runs.
-constexpr double setup_exchanges = 36;
-constexpr double setup_reductions = 50;
-
-double rows_of(const ProblemSpec& spec, int ranks) { return Box{{}, spec.grid.on(ranks).points()}.volume(); }
-
-std::vector<Sample> samples_for(const Machine& machine, const ProblemSpec& spec, double rows,
-                                Options options) {
+Options for_host_samples(Options options) {
   if (options.values().at("preconditioner") != "amg") {
     throw Error(Fault::bad_input,
                 "the model is of --preconditioner amg, whose iterations grow slowly with size");
   }
-  std::vector<Sample> samples;
-  std::ranges::copy_if(machine.samples, std::back_inserter(samples),
-                       [family = family_of(spec, options)](const Sample& s) { return s.family == family; });
-  if (samples.size() >= host_sample_sides.size() && samples[0].rows() <= rows) return samples;
-
-  samples.clear();
-  options.set("device", "cpu").set("placement", "auto");
-  const Global side = std::max<Global>(2, std::llround(std::cbrt(rows)));
-  if (side < host_sample_sides[0]) samples.push_back(take_sample(spec, side, options, 0));
-  for (const Global each : host_sample_sides) samples.push_back(take_sample(spec, each, options, 0));
-  return samples;
+  return options.set("device", "cpu").set("placement", "auto").set("transport", "mpi").set("timing", "off");
 }
 
-// The slope of the least-squares line through points.
-double slope(const std::vector<std::pair<double, double>>& points) {
+// The slope of the least-squares line through the samples.
+double slope(const std::vector<Sample>& samples, double (*x_of)(const Sample&), double Sample::*y) {
   double mean_x = 0;
-  for (const auto& [x, y] : points) mean_x += x / std::ssize(points);
+  for (const Sample& sample : samples) mean_x += x_of(sample) / std::ssize(samples);
   double xy = 0;
   double xx = 0;
-  for (const auto& [x, y] : points) {
-    xy += (x - mean_x) * y;
-    xx += (x - mean_x) * (x - mean_x);
+  for (const Sample& sample : samples) {
+    xy += (x_of(sample) - mean_x) * (sample.*y);
+    xx += std::pow(x_of(sample) - mean_x, 2);
   }
-  return xy / xx;
+  return xx > 0 ? xy / xx : 0;
 }
+
+double log_rows(const Sample& sample) { return std::log(sample.rows()); }
 
 double total_footprint(const Sample& sample) {
   double total = 0;
@@ -56,56 +38,76 @@ double total_footprint(const Sample& sample) {
   return total;
 }
 
-// One exchange, of which up to `hidden` seconds of the transfer pass while inner rows are multiplied.
-TimeByLimit exchange(const Machine& machine, bool on_host, double messages, double bytes, double hidden) {
-  if (messages == 0) return {};
-  const double staging = on_host ? 0 : machine.staging_seconds(bytes);
-  const double sending = machine.network.seconds(messages, bytes);
-  const double shown = on_host ? 1 : std::max(0.0, 1 - hidden / (staging + sending));
-  const double launching = 2 * (on_host ? machine.host : machine.main_space()).launch_seconds;
-  return {.launches = launching, .copies = shown * staging, .messages = shown * sending};
+const Sample& nearest(const std::vector<Sample>& samples, double rows) {
+  return *std::ranges::min_element(samples, {},
+                                   [&](const Sample& s) { return std::abs(std::log(rows) - log_rows(s)); });
+}
+
+// Iterations grow with the logarithm of the size.
+int iterations(const std::vector<Sample>& samples, double rows, int most) {
+  const Sample& near = nearest(samples, rows);
+  const double growth = std::max(slope(samples, log_rows, &Sample::smooth_iterations), 0.0);
+  const double count = near.smooth_iterations + growth * std::log(rows / near.rows());
+  return static_cast<int>(std::clamp(std::ceil(count), 1.0, 1.0 * std::max(most, 1)));
+}
+
+double peak_bytes(const std::vector<Sample>& samples, const Outline& levels) {
+  double total = 0;
+  for (const LevelOutline& level : levels)
+    total += footprint(level.rows, level.entries) / level.owner_count();
+  const Sample& near = nearest(samples, levels[0].rows / levels[0].owner_count());
+  if (total <= total_footprint(near)) return near.peak_bytes * total / total_footprint(near);
+  return near.peak_bytes +
+         slope(samples, total_footprint, &Sample::peak_bytes) * (total - total_footprint(near));
+}
+
+// The host waits for the device before each exchange. Up to `hidden` seconds of those waits and of the
+// network's time pass while the device works.
+TimeByLimit communication(const Machine& machine, const LevelOutline& level, const Overhead& overhead,
+                          double hidden) {
+  const double rounds = std::ceil(std::log2(std::round(level.owner_count())));
+  const TimeByLimit collectives{.messages = machine.network.seconds(overhead.collectives * rounds, 0)};
+  TimeByLimit exchanges{.messages = machine.network.seconds(overhead.exchanges, overhead.message_bytes)};
+  if (level.on_host || !machine.gpu || exchanges.total() == 0) return exchanges + collectives;
+  const double wait = machine.gpu->rates.wait_seconds;
+  exchanges.launches = overhead.exchanges * wait;
+  const double staging =
+      machine.gpu_aware_mpi ? 0 : machine.gpu->copies.seconds(0, 2 * overhead.message_bytes);
+  return exchanges * std::max(0.0, 1 - hidden / exchanges.total()) + collectives +
+         TimeByLimit{.launches = overhead.collectives * wait, .copies = staging};
 }
 
 }  // namespace
 
-Predictor::Predictor(const Machine& machine, const ProblemSpec& spec, int fewest_ranks,
-                     const Options& options)
+Predictor::Predictor(const Machine& machine, const ProblemSpec& spec, const Options& options)
     : machine_(machine),
       spec_(spec),
-      config_(make_config(options.values())),
+      options_(options),
       costs_(machine.samples, machine.main_space()),
-      samples_(samples_for(machine, spec, rows_of(spec, fewest_ranks), options)) {}
+      choices_(spec, for_host_samples(options)),
+      visits_(visits_by_level(options)) {}
 
-// A small problem gets another hierarchy than a large one, so it takes the small sample if there is one.
-const Sample& Predictor::nearest_sample(double rows) const {
-  if (rows < std::pow(host_sample_sides[0], 3)) return samples_[0];
-  const auto distance = [&](const Sample& sample) {
-    return std::pair(sample.side < host_sample_sides[0], std::abs(std::log(rows / sample.rows())));
-  };
-  return *std::ranges::min_element(samples_, {}, distance);
-}
-
-// Iterations grow with the logarithm of the size.
-int Predictor::iterations(double rows) const {
-  std::vector<std::pair<double, double>> points;
-  for (const Sample& sample : samples_) {
-    if (sample.side >= host_sample_sides[0])
-      points.emplace_back(std::log(sample.rows()), sample.smooth_iterations);
+Predictor::Basis& Predictor::basis_for(double rows) {
+  const bool gpu = machine_.gpu.has_value();
+  const Setting chosen = choices_.for_rows(rows, gpu);
+  if (bases_.contains(chosen)) return bases_.at(chosen);
+  Options fixed = options_;
+  for (const auto& [name, value] : chosen) fixed.set(name, value);
+  Basis basis{for_host_samples(fixed), make_config(fixed.values())};
+  std::ranges::copy_if(machine_.samples, std::back_inserter(basis.samples), [&](const Sample& sample) {
+    return sample.family == family_of(spec_, options_) && choices_.for_rows(sample.rows(), gpu) == chosen;
+  });
+  if (basis.samples.size() < 2) {
+    basis.samples.clear();
+    // Choices that are left to the policy may bring others with them, so they are fixed only if they must be.
+    const bool alike = std::ranges::all_of(host_sample_sides, [&](Global side) {
+      return choices_.for_rows(std::pow(side, 3), false) == chosen;
+    });
+    for (const Global side : host_sample_sides)
+      basis.samples.push_back(
+          take_sample(spec_, side, alike ? for_host_samples(options_) : basis.options, 0));
   }
-  const Sample& near = nearest_sample(rows);
-  const double count = near.smooth_iterations + std::max(slope(points), 0.0) * std::log(rows / near.rows());
-  return static_cast<int>(std::clamp(std::ceil(count), 1.0, 1.0 * std::max(config_.max_iterations, 1)));
-}
-
-double Predictor::peak_bytes(const Outline& levels) const {
-  double total = 0;
-  for (const LevelOutline& level : levels)
-    total += footprint(level.rows, level.entries) / level.owner_count();
-  const Sample& near = nearest_sample(levels[0].rows / levels[0].owner_count());
-  if (total <= total_footprint(near)) return near.peak_bytes * total / total_footprint(near);
-  std::vector<std::pair<double, double>> points;
-  for (const Sample& sample : samples_) points.emplace_back(total_footprint(sample), sample.peak_bytes);
-  return near.peak_bytes + slope(points) * (total - total_footprint(near));
+  return bases_.emplace(chosen, std::move(basis)).first->second;
 }
 
 // The fit is of the machine's main space. A GPU machine's levels on the host get the host's roofline.
@@ -115,8 +117,7 @@ void Predictor::add_kernels(const Sample& sample, Prediction& prediction) const 
   for (std::size_t depth = 0; depth < prediction.levels.size(); ++depth) {
     const LevelOutline& level = prediction.levels[depth];
     const bool away = level.on_host && machine_.gpu;
-    const double visits =
-        visits_to(static_cast<int>(depth), config_) / visits_to(level.like, config_) / sample.iterations;
+    const double visits = visits_[depth] / visits_.at(level.like) / sample.iterations;
     for (const LedgerRow& row : sample.ledger) {
       if (row.level != level.like) continue;
       const Piece piece = piece_of(sample, row, level.scale);
@@ -130,64 +131,72 @@ void Predictor::add_kernels(const Sample& sample, Prediction& prediction) const 
       }
     }
     if (depth > 0 && level.on_host != prediction.levels[depth - 1].on_host) {
-      on_host.copies += machine_.gpu->copies.seconds(2, 8 * level.rows / level.owner_count());
+      on_host.copies += machine_.gpu->copies.seconds(2, sizeof(double) * level.rows / level.owner_count());
     }
   }
   prediction.solve = (costs_.seconds(iteration) + on_host) * prediction.iterations;
 }
 
-void Predictor::add_messages(Prediction& prediction) const {
+void Predictor::add_overheads(const Sample& sample, const SpreadSample& spread,
+                              Prediction& prediction) const {
   const Outline& levels = prediction.levels;
-  const std::vector<LevelTraffic> traffic = traffic_of(levels, config_);
-  const double reduction = machine_.network.seconds(std::ceil(std::log2(prediction.ranks)), 0);
-  TimeByLimit iteration{.messages = 2 * reduction};
-  for (std::size_t depth = 0; depth < levels.size(); ++depth) {
+  for (int depth = 0; depth < std::ssize(levels) && levels[depth].owner_count() > 1.5; ++depth) {
     const LevelOutline& level = levels[depth];
-    const LevelTraffic& sent = traffic[depth];
-    const auto send = [&](const HaloSize& halo, double bytes_a_point, double hidden) {
-      return exchange(machine_, level.on_host, halo.messages, bytes_a_point * halo.points, hidden);
-    };
-    const double entries = level.entries / level.owner_count();
-    const double product = sent.value_bytes * entries / machine_.main_space().bandwidth();
-    iteration = iteration + send(sent.matrix, sent.value_bytes, product) * sent.products +
-                (send(sent.restriction, sent.value_bytes, 0) + send(sent.prolongation, sent.value_bytes, 0)) *
-                    sent.visits;
+    const bool away = level.on_host && machine_.gpu;
+    const SpaceRates& space = away ? machine_.host : machine_.main_space();
+    const auto [setup, iteration] = spread.scaled_to(level, depth, visits_);
 
-    const double row_bytes = 16 * level.entries / level.rows;
-    TimeByLimit setup = send(sent.matrix, 8, 0) * setup_exchanges + send(sent.matrix, row_bytes, 0);
-    if (depth > 0 && level.owner_count() < levels[depth - 1].owner_count() - 0.5) {
-      const double senders = levels[depth - 1].owner_count() / level.owner_count();
-      setup = setup + send({senders, level.rows / level.owner_count()}, row_bytes, 0);
+    const Piece building{.launches = setup.launches, .bytes = setup.kernel_bytes};
+    prediction.setup = prediction.setup + (away ? roofline(space, building) : costs_.in_setup(building)) +
+                       communication(machine_, level, setup, 0);
+    // Every rank learns where each rank's rows begin, and the owners of a level that moves are sent its rows.
+    double bytes = 1.0 * sizeof(Global) * prediction.ranks;
+    if (depth + 1 < std::ssize(levels)) {
+      const LevelOutline& next = levels[depth + 1];
+      bytes += (sizeof(Index) + sizeof(double)) * next.entries *
+               (1 / next.owner_count() - 1 / level.owner_count());
     }
-    // Every rank learns where each rank's rows begin.
-    setup.messages += setup_reductions * reduction + machine_.network.seconds(0, 8.0 * prediction.ranks);
-    prediction.setup = prediction.setup + setup;
+    prediction.setup.messages += machine_.network.seconds(0, bytes);
+
+    // A level that exchanges is in no graph, and its products overlap the exchanges.
+    TimeByLimit cycling = roofline(space, {.launches = iteration.launches, .bytes = iteration.kernel_bytes});
+    double products = 0;
+    for (const LedgerRow& row : sample.ledger) {
+      if (row.phase != "solve" || row.level != level.like) continue;
+      const double visits = visits_[depth] / visits_.at(level.like) / sample.iterations;
+      cycling.launches += visits * row.launches * std::max(space.launch_seconds - space.replay_seconds, 0.0);
+      if (row.stage == "matvec" || row.stage == "restriction")
+        products += visits * level.scale * row.kernel_bytes / space.bandwidth();
+    }
+    prediction.solve = prediction.solve + (cycling + communication(machine_, level, iteration, products)) *
+                                              prediction.iterations;
+    prediction.messages_per_cycle += iteration.messages;
+    prediction.message_bytes_per_cycle += iteration.message_bytes;
+    prediction.collectives += setup.collectives + iteration.collectives * prediction.iterations;
   }
-  prediction.solve = prediction.solve + iteration * prediction.iterations;
-  const HaloSize busiest = busiest_in_a_cycle(levels, traffic);
-  prediction.messages_per_cycle = busiest.messages;
-  prediction.message_bytes_per_cycle = busiest.points * traffic[0].value_bytes;
 }
 
-Prediction Predictor::predict(const GridSpec& grid, int ranks) const {
-  ProblemSpec spec = spec_;
-  spec.grid = grid;
-  const double rows = rows_of(spec, ranks);
-  const Sample& sample = nearest_sample(rows);
-  Prediction prediction{ranks, outline_of(spec, ranks, sample, config_, machine_.gpu.has_value()),
-                        iterations(rows)};
-  prediction.peak_bytes = peak_bytes(prediction.levels);
+Prediction Predictor::predict(const GridSpec& grid, int ranks) {
+  const double rows = Box{{}, grid.on(ranks).points()}.volume();
+  Basis& basis = basis_for(rows);
+  const Sample& sample = nearest(basis.samples, rows);
+  Prediction prediction{ranks, outline_of(grid.on(ranks), sample, basis.config, machine_.gpu.has_value()),
+                        iterations(basis.samples, rows, basis.config.max_iterations)};
+  prediction.peak_bytes = peak_bytes(basis.samples, prediction.levels);
   add_kernels(sample, prediction);
-  if (ranks > 1) add_messages(prediction);
+  if (ranks == 1) return prediction;
+  if (!basis.spread) basis.spread.emplace(spec_, basis.options);
+  add_overheads(sample, *basis.spread, prediction);
   return prediction;
 }
 
-Global Predictor::largest_side(double bytes) const {
+Global Predictor::largest_side(double bytes) {
   Global side = 1290;  // The last whose rows a rank can number.
   const auto needed = [&] {
-    ProblemSpec spec = spec_;
-    spec.grid = {{side, side, side}};
-    return peak_bytes(outline_of(spec, 1, nearest_sample(std::pow(side, 3)), config_, true));
+    const double rows = std::pow(side, 3);
+    const Basis& basis = basis_for(rows);
+    const Grid cube({side, side, side}, {1, 1, 1});
+    return peak_bytes(basis.samples, outline_of(cube, nearest(basis.samples, rows), basis.config, true));
   };
   while (side > 0 && needed() > bytes) --side;
   return side;

@@ -1,17 +1,14 @@
 // cairn predict: a run that is not made.
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <cmath>
-
 #include "drivers/cli/problem_arguments.hpp"
 #include "drivers/cli/solver_arguments.hpp"
 #include "drivers/cli/text_report.hpp"
 #include "drivers/common/console.hpp"
-#include "drivers/common/output_file.hpp"
 #include "drivers/common/program.hpp"
 #include "drivers/model/commands.hpp"
 #include "drivers/model/json_files.hpp"
+#include "drivers/model/machine_arguments.hpp"
 
 namespace cairn::model {
 namespace {
@@ -22,11 +19,9 @@ constexpr const char* examples = R"(Examples:
   cairn predict --machine h100.json --problem cloud -n 200 --ranks 100000 --latency-us 2 --network-gb-s 25)";
 
 struct PredictArguments {
-  std::string machine;
+  MachineArguments machine;
   ProblemArguments problem;
   std::vector<std::int64_t> ranks{1};
-  std::optional<double> latency_us;
-  std::optional<double> network_gb_s;
   JsonArgument json;
   SolverArguments solver;
 };
@@ -44,33 +39,16 @@ void check_ranks(const PredictArguments& given, const ProblemSpec& spec) {
   }
 }
 
-// Returns where the network's figures come from.
-std::string amend(Machine& machine, const PredictArguments& given, const Options& options) {
-  for (const std::optional<double>& figure : {given.latency_us, given.network_gb_s}) {
-    if (figure && !(*figure > 0 && std::isfinite(*figure))) {
-      throw Error(Fault::bad_input, "--latency-us and --network-gb-s take positive numbers");
-    }
-  }
-  const Setting values = options.values();
-  if (values.at("device") != "auto" && values.at("device") != (machine.gpu ? "gpu" : "cpu")) {
-    throw Error(Fault::bad_input,
-                fmt::format("'{}' is not a profile of --device {}", given.machine, values.at("device")));
-  }
-  if (values.at("gpu-aware-mpi") != "auto") machine.gpu_aware_mpi = values.at("gpu-aware-mpi") == "on";
-  if (given.latency_us) machine.network.latency_seconds = *given.latency_us / 1e6;
-  if (given.network_gb_s) machine.network.bytes_per_second = *given.network_gb_s * 1e9;
-  const std::string own = machine.network_measured ? "measured" : "assumed";
-  if (given.latency_us && given.network_gb_s) return "given";
-  return given.latency_us || given.network_gb_s ? "given and " + own : own;
-}
-
 std::string forecast_text(const Machine& machine, const Forecast& forecast) {
   std::string text = fmt::format(
-      "Modelled, not measured, for {}\nNetwork   {:.2f} us and {:.1f} GB/s a rank, "
-      "{}\n\n{:>7}{:>12}{:>12}{:>12}{:>12}{:>12}"
+      "Modelled, not measured, for {}\nNetwork   {:.2f} us and {:.1f} GB/s per rank, "
+      "{}{}\n\n{:>7}{:>12}{:>12}{:>12}{:>12}{:>12}"
       "{:>11}  {}\n",
-      machine.gpu ? machine.card : fmt::format("the CPU with {} threads a rank", machine.threads),
+      machine.gpu ? machine.card : fmt::format("the CPU with {} threads per rank", machine.threads),
       1e6 * machine.network.latency_seconds, machine.network.bytes_per_second / 1e9, forecast.network_source,
+      !machine.gpu            ? ""
+      : machine.gpu_aware_mpi ? "; MPI takes device buffers"
+                              : "; halos are staged through the host",
       "ranks", "rows", "iterations", "setup s", "solve s", "memory", "messages", "limited by");
   for (const Prediction& scale : forecast.scales) {
     text += fmt::format("{:>7}{:>12.4g}{:>12}{:>12.4g}{:>12.4g}{:>12}{:>11.0f}  {}{}\n", scale.ranks,
@@ -80,7 +58,7 @@ std::string forecast_text(const Machine& machine, const Forecast& forecast) {
   }
   return text +
          fmt::format(
-             "\nMemory and messages a cycle are the busiest rank's. In {}, a rank has room for -n {}.\n",
+             "\nMemory and messages per cycle are the busiest rank's. In {}, a rank has room for -n {}.\n",
              bytes_text(forecast.capacity_bytes), forecast.largest_side);
 }
 
@@ -88,14 +66,12 @@ int run_predict(const Comm& world, const PredictArguments& given) {
   const ProblemSpec spec = given.problem.spec();
   const Options options = given.solver.options(world);
   check_ranks(given, spec);
-  given.json.require_writable(world);
-  require_apart("--json", given.json.path(), {given.machine, given.solver.config_path()});
-  Machine machine = read_machine(given.machine);
+  const Machine machine = given.machine.machine(options);
 
-  Forecast forecast{amend(machine, given, options)};
+  Forecast forecast{given.machine.network_source(machine)};
   const Offset limit = make_config(options.values()).device_memory;
   forecast.capacity_bytes = machine.gpu && limit > 0 ? 1.0 * limit : machine.main_space().capacity_bytes;
-  const Predictor predictor(machine, spec, static_cast<int>(std::ranges::min(given.ranks)), options);
+  Predictor predictor(machine, spec, options);
   for (const std::int64_t ranks : given.ranks)
     forecast.scales.push_back(predictor.predict(spec.grid, static_cast<int>(ranks)));
   forecast.largest_side = predictor.largest_side(forecast.capacity_bytes);
@@ -110,16 +86,13 @@ int run_predict(const Comm& world, const PredictArguments& given) {
 
 Command predict_command() {
   const auto given = std::make_shared<PredictArguments>();
-  Command command{.name = "predict",
-                  .summary = "Model a run's iterations, time and memory from a machine profile",
-                  .examples = examples,
-                  .arguments = {machine_argument(given->machine),
-                                {"--ranks", &given->ranks, "One rank count or several (default: 1)", "N ..."},
-                                {"--latency-us", &given->latency_us,
-                                 "The network's latency, in place of the profile's", "US"},
-                                {"--network-gb-s", &given->network_gb_s,
-                                 "Its bandwidth a rank, in 10^9 bytes a second", "RATE"}},
-                  .run = [given](const Comm& world) { return run_predict(world, *given); }};
+  Command command{
+      .name = "predict",
+      .summary = "Model a run's iterations, time and memory from a machine profile",
+      .examples = examples,
+      .arguments = {{"--ranks", &given->ranks, "One rank count or several (default: 1)", "N ..."}},
+      .run = [given](const Comm& world) { return run_predict(world, *given); }};
+  given->machine.add_to(command);
   given->problem.add_to(command);
   given->json.add_to(command);
   given->solver.add_to(command);

@@ -5,7 +5,6 @@
 #include "drivers/cli/solver_arguments.hpp"
 #include "drivers/cli/text_report.hpp"
 #include "drivers/common/console.hpp"
-#include "drivers/common/output_file.hpp"
 #include "drivers/common/program.hpp"
 #include "drivers/model/commands.hpp"
 #include "drivers/model/json_files.hpp"
@@ -72,7 +71,7 @@ std::string verdict_text(const Profile& profile) {
 
 std::string comparison_text(const std::vector<StageComparison>& stages, int threads) {
   std::string text = fmt::format(
-      "\nThe CPU, with {} threads a rank, against the GPU\n{:<7}{:<15}{:>11}{:>13}{:>10}{:>11}{:>10}\n",
+      "\nThe CPU, with {} threads per rank, against the GPU\n{:<7}{:<15}{:>11}{:>13}{:>10}{:>11}{:>10}\n",
       threads, "phase", "stage", "CPU ms", "resident ms", "speed-up", "copied ms", "speed-up");
   StageComparison all{"all"};
   const auto line = [&](const StageComparison& s) {
@@ -96,8 +95,6 @@ std::string comparison_text(const std::vector<StageComparison>& stages, int thre
 int run_profile(const Comm& world, const ProfileArguments& given) {
   const std::string matrix = given.matrix.describe(world.size());
   Options options = given.solver.options(world);
-  given.json.require_writable(world);
-  require_apart("--json", given.json.path(), {given.matrix.path(), given.solver.config_path()});
   const std::string device = options.values().at("device");
   if (given.compare && device != "checking" && world.any(device == "cpu" || !gpu_available())) {
     throw Error(Fault::bad_input, "--compare sets the CPU against a GPU, and this run has no GPU");

@@ -22,7 +22,7 @@ double smooth_iterations(const SolveResult& result, double tolerance) {
 Family family_of(const ProblemSpec& spec, const Options& options) {
   Setting changed = changed_from_defaults(options);
   for (const char* name : {"device", "placement", "device-memory", "host-rows", "rows-per-rank",
-                           "gpu-aware-mpi", "keep-pool", "timing"}) {
+                           "gpu-aware-mpi", "transport", "keep-pool", "timing"}) {
     changed.erase(name);
   }
   return {problem_names()[static_cast<int>(spec.problem)], spec.coefficients, changed};

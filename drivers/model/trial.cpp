@@ -15,7 +15,9 @@ Trials::Trials(MPI_Comm comm, const Options& options, const LinearSystem& system
     : comm_(comm),
       system_(system),
       x_(system.b.size()),
-      solver_(comm, Options(options).set("timing", "off")) {}
+      solver_(comm, Options(options).set("timing", "off")) {
+  system.hints.give_to(solver_);
+}
 
 Trial Trials::run() {
   Trial trial;

@@ -8,7 +8,6 @@
 #include "drivers/cli/solver_arguments.hpp"
 #include "drivers/cli/text_report.hpp"
 #include "drivers/common/console.hpp"
-#include "drivers/common/output_file.hpp"
 #include "drivers/common/program.hpp"
 #include "drivers/model/commands.hpp"
 #include "drivers/model/json_files.hpp"
@@ -38,15 +37,16 @@ std::vector<Axis> axes_from(const Options& options, const SolverArguments& given
   std::vector<Axis> axes{{"aggressive-levels", {"0", "1", "2"}},
                          {"strength", {"0.1", "0.25", "0.5", "0.7"}},
                          {"sweeps", {"1", "2", "3"}},
-                         {"smoother", {"l1-jacobi", "jacobi", "chebyshev"}},
+                         {"smoother", {"l1-jacobi", "jacobi", "chebyshev", "line"}},
                          {"max-weights", {"2", "3", "4", "6", "8"}},
                          {"multipass-sweeps", {"0", "1", "2"}},
                          {"interpolation", {"ext+e", "ext+i", "classical", "direct"}},
                          {"coarsest-size", {"32", "128", "512"}},
-                         {"truncation", {"0", "0.1", "0.3"}},
+                         {"truncation", {"0", "0.1", "0.2", "0.3"}},
                          {"cycle", {"v", "f", "w"}},
                          {"max-row-sum", {"0.9", "1"}},
                          {"precision", {"mixed", "double"}},
+                         {"method", {"classical", "aggregation"}},
                          {"preconditioner", {"amg", "diagonal"}}};
   std::erase_if(axes, [&](const Axis& axis) { return given.on_command_line(axis.name); });
   const Setting start = options.values();
@@ -112,23 +112,11 @@ std::string search_text(const SearchResult& found, int solves) {
   return text;
 }
 
-void check_arguments(const Comm& world, const TuneArguments& given) {
-  if (!(given.seconds > 0 && std::isfinite(given.seconds)) || given.solves < 1) {
-    throw Error(Fault::bad_input, "--seconds and --solves take positive numbers");
-  }
-  given.json.require_writable(world);
-  world.collectively([&] {
-    if (world.rank() != 0) return;
-    if (!given.out.empty()) require_writable(given.out);
-    require_apart("--out", given.out, {given.matrix.path()});
-    require_apart("--json", given.json.path(), {given.matrix.path(), given.solver.config_path(), given.out});
-  });
-}
-
 int run_tune(const Comm& world, const TuneArguments& given) {
   const std::string matrix = given.matrix.describe(world.size());
   Options options = given.solver.options(world);
-  check_arguments(world, given);
+  if (!(given.seconds > 0 && std::isfinite(given.seconds)) || given.solves < 1)
+    throw Error(Fault::bad_input, "--seconds and --solves take positive numbers");
 
   Console console(world);
   console.print(fmt::format("Matrix    {}\n", matrix));
@@ -176,6 +164,7 @@ Command tune_command() {
        {"--out", &given->out, "Write the options, for --config and Options::read", "FILE"}});
   given->json.add_to(command);
   given->solver.add_to(command);
+  std::ranges::find(command.arguments, "--config", &Argument::name)->continued_in = "--out";
   return command;
 }
 

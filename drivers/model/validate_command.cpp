@@ -1,4 +1,4 @@
-// cairn validate: predictions against real runs.
+// cairn validate: predictions against real runs, or against rehearsals.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -6,24 +6,29 @@
 
 #include "drivers/cli/solver_arguments.hpp"
 #include "drivers/common/console.hpp"
-#include "drivers/common/output_file.hpp"
 #include "drivers/common/program.hpp"
 #include "drivers/common/room.hpp"
 #include "drivers/model/commands.hpp"
 #include "drivers/model/json_files.hpp"
+#include "drivers/model/machine_arguments.hpp"
+#include "drivers/rehearse/rehearsal.hpp"
 
 namespace cairn::model {
 namespace {
 
 constexpr const char* examples = R"(Examples:
   cairn calibrate --json machine.json && cairn validate --machine machine.json
-  mpirun -np 64 cairn validate --machine machine.json --problems laplace jumps --sizes 128)";
+  mpirun -np 64 cairn validate --machine machine.json --problems laplace jumps --sizes 128
+  cairn validate --machine machine.json --ranks 27 --sizes 128 --latency-us 5 --network-gb-s 25)";
+
+constexpr int most_rehearsed_ranks = 1000;  // Each is a thread.
 
 struct ValidateArguments {
-  std::string machine;
+  MachineArguments machine;
   std::vector<std::string> problems{"laplace", "27pt", "cloud"};
   std::vector<std::int64_t> sizes;
   int repeats = 3;
+  int ranks = 0;  // To rehearse.
   JsonArgument json;
   SolverArguments solver;
 };
@@ -40,10 +45,11 @@ std::string line_text(const Comparison& comparison) {
   return text + "\n";
 }
 
-std::string header_text(int ranks) {
+std::string header_text(int ranks, bool rehearsed) {
   std::vector<const char*> names{"iterations", "setup ms", "solve ms", "both ms", "memory MiB"};
-  if (ranks > 1) names.insert(names.end(), {"messages", "their KiB"});
-  std::string text = "Each measured figure, and the error of its prediction\nproblem  side";
+  if (ranks > 1) names.insert(names.end(), {"messages", "their KiB", "collectives"});
+  std::string text = fmt::format("Each {} figure, and the error of its prediction\nproblem  side",
+                                 rehearsed ? "rehearsed" : "measured");
   for (const char* name : names) text += fmt::format("{:>17}", name);
   return text + "\n";
 }
@@ -62,27 +68,78 @@ std::string errors_text(const std::vector<Comparison>& comparisons) {
   return median + "\n" + worst + "\n";
 }
 
-std::vector<Figure> figures_of(const Comm& world, const Prediction& prediction, const Trial& trial) {
-  const LedgerSummary ledger = summarise(world, trial.statistics.ledger, {trial.result});
+// What a job did, as its slowest or busiest rank saw it.
+struct Outcome {
+  Trial trial;
+  double messages_per_cycle = 0;
+  double message_bytes_per_cycle = 0;
+  double collectives = 0;
+
+  // Collective.
+  void include(const Comm& world, const std::vector<LedgerRow>& ledger) {
+    const LedgerSummary summary = summarise(world, ledger, {trial.result});
+    messages_per_cycle = std::max(messages_per_cycle, summary.messages_per_cycle);
+    message_bytes_per_cycle = std::max(message_bytes_per_cycle, summary.message_bytes_per_cycle);
+    double own = 0;
+    for (const LedgerRow& row : ledger) own += row.phase == "transfer" ? 0 : row.reductions;
+    collectives = std::max(collectives, world.max(own));
+  }
+};
+
+Outcome real_run(const Comm& world, const ProblemSpec& spec, const Options& options, int repeats) {
+  const LinearSystem system = generate(world, spec, room_to_solve(world, options));
+  Trials trials(world.handle(), options, system);
+  trials.run();
+  Outcome outcome{trials.median_of(repeats)};
+  outcome.include(world, outcome.trial.statistics.ledger);
+  return outcome;
+}
+
+Outcome rehearsed_run(const Comm& self, const std::string& problem, Global side, int ranks, Options options,
+                      const Machine& machine) {
+  MatrixArguments matrix;
+  Command line;
+  matrix.add_to(line);
+  const auto target = [&](const char* name) {
+    return std::ranges::find(line.arguments, name, &Argument::name)->target;
+  };
+  *std::get<std::string*>(target("--problem")) = problem;
+  *std::get<std::vector<std::int64_t>*>(target("-n")) = {side};
+  if (machine.gpu) options.set("gpu-aware-mpi", machine.gpu_aware_mpi ? "on" : "off");
+  const rehearsal::Rehearsal done = rehearsal::rehearse(
+      self, matrix, options, ranks, {machine.network.latency_seconds, machine.network.bytes_per_second},
+      [](std::string_view) {});
+  Outcome outcome{{done.slowest().statistics, done.slowest().result}};
+  outcome.trial.statistics.setup_seconds = done.slowest().setup_seconds;
+  outcome.trial.result.seconds = done.slowest().solve_seconds;
+  for (const rehearsal::RehearsedRank& rank : done.rehearsed)
+    outcome.include(self, rank.run.statistics.ledger);
+  return outcome;
+}
+
+std::vector<Figure> figures_of(const Prediction& prediction, const Outcome& outcome) {
+  const Trial& trial = outcome.trial;
   std::vector<Figure> figures{{"iterations", 1.0 * prediction.iterations, 1.0 * trial.result.iterations},
                               {"setup_seconds", prediction.setup.total(), trial.statistics.setup_seconds},
                               {"solve_seconds", prediction.solve.total(), trial.result.seconds},
                               {"total_seconds", prediction.all().total(), trial.seconds()},
                               {"peak_bytes", prediction.peak_bytes, 1.0 * peak_bytes(trial.statistics)}};
-  if (world.size() > 1) {
-    figures.push_back({"messages_per_cycle", prediction.messages_per_cycle, ledger.messages_per_cycle});
-    figures.push_back(
-        {"message_bytes_per_cycle", prediction.message_bytes_per_cycle, ledger.message_bytes_per_cycle});
-  }
+  if (prediction.ranks == 1) return figures;
+  figures.insert(
+      figures.end(),
+      {{"messages_per_cycle", prediction.messages_per_cycle, outcome.messages_per_cycle},
+       {"message_bytes_per_cycle", prediction.message_bytes_per_cycle, outcome.message_bytes_per_cycle},
+       {"collectives", prediction.collectives, outcome.collectives}});
   return figures;
 }
 
 std::vector<std::int64_t> sizes_to_check(const ValidateArguments& given, const Machine& machine) {
   std::vector<std::int64_t> sizes = given.sizes;
+  if (sizes.empty() && given.ranks > 0) sizes = {machine.gpu ? 128 : 32};
   if (sizes.empty())
     sizes = machine.gpu ? decltype(sizes){64, 128, 200, 256} : decltype(sizes){64, 72, 96, 128};
   for (const std::int64_t side : sizes) {
-    if (std::ranges::count(machine.samples, side, &Sample::side) == 0) continue;
+    if (given.ranks > 1 || std::ranges::count(machine.samples, side, &Sample::side) == 0) continue;
     throw Error(Fault::bad_input,
                 fmt::format("the calibration ran size {}, so it would prove nothing", side));
   }
@@ -91,35 +148,39 @@ std::vector<std::int64_t> sizes_to_check(const ValidateArguments& given, const M
 
 int run_validate(const Comm& world, const ValidateArguments& given) {
   if (given.repeats < 1) throw Error(Fault::bad_input, "--repeats must be at least 1");
-  given.json.require_writable(world);
-  require_apart("--json", given.json.path(), {given.machine, given.solver.config_path()});
-  const Machine machine = read_machine(given.machine);
+  const bool rehearsed = given.ranks != 0;
+  if (rehearsed && (given.ranks < 1 || given.ranks > most_rehearsed_ranks || world.size() > 1)) {
+    throw Error(Fault::bad_input, fmt::format("--ranks takes 1 to {}, and starts them itself, without mpirun",
+                                              most_rehearsed_ranks));
+  }
+  const int ranks = rehearsed ? given.ranks : world.size();
+  const Machine machine = given.machine.machine(given.solver.options(world));
   const std::vector<std::int64_t> sizes = sizes_to_check(given, machine);
   const Options options = given.solver.options(world, Options().set("device", machine.gpu ? "gpu" : "cpu"));
 
   Console console(world);
-  console.print(header_text(world.size()));
+  console.print(header_text(ranks, rehearsed));
   std::vector<Comparison> comparisons;
   bool converged = true;
   for (const std::string& name : given.problems) {
+    std::optional<Predictor> predictor;
     for (const Global side : sizes) {
-      const ProblemSpec spec{problem_named(name), {{side, side, side}, /*per_rank=*/false}};
-      const LinearSystem system = generate(world, spec, room_to_solve(world, options));
-      Prediction prediction;
+      const ProblemSpec spec{problem_named(name), {{side, side, side}, /*per_rank=*/rehearsed}};
+      const Outcome outcome = rehearsed ? rehearsed_run(world, name, side, ranks, options, machine)
+                                        : real_run(world, spec, options, given.repeats);
+      Prediction prediction{ranks};
       world.collectively([&] {
-        if (world.rank() == 0)
-          prediction = Predictor(machine, spec, world.size(), options).predict(spec.grid, world.size());
+        if (world.rank() != 0) return;
+        if (!predictor) predictor.emplace(machine, spec, options);
+        prediction = predictor->predict(spec.grid, ranks);
       });
-      Trials trials(world.handle(), options, system);
-      trials.run();
-      const Trial trial = trials.median_of(given.repeats);
-      converged = converged && trial.result.converged;
-      comparisons.push_back({name, side, figures_of(world, prediction, trial), trial.statistics.levels});
+      converged = converged && outcome.trial.result.converged;
+      comparisons.push_back({name, side, figures_of(prediction, outcome), outcome.trial.statistics.levels});
       console.print(line_text(comparisons.back()));
     }
   }
   console.print(errors_text(comparisons));
-  write_comparisons(world, given.json, machine, comparisons);
+  write_comparisons(world, given.json, machine, given.ranks, comparisons);
   return converged ? exit_status::success : exit_status::not_converged;
 }
 
@@ -129,16 +190,17 @@ Command validate_command() {
   const auto given = std::make_shared<ValidateArguments>();
   Command command{
       .name = "validate",
-      .summary = "Set the model's predictions against real runs on this machine",
+      .summary = "Set the model's predictions against real runs or rehearsals on this machine",
       .examples = examples,
-      .arguments = {machine_argument(given->machine),
-                    {.name = "--problems",
+      .arguments = {{.name = "--problems",
                      .target = &given->problems,
                      .help = "Default: laplace 27pt cloud",
                      .choices = problem_names()},
-                    {"--sizes", &given->sizes, "Points a side, in all (default: four from 64 up)", "N ..."},
+                    {"--sizes", &given->sizes, "Points per side: in all, or per rank with --ranks", "N ..."},
+                    {"--ranks", &given->ranks, "Rehearse so many ranks, in place of a real run", "N"},
                     {"--repeats", &given->repeats, "Runs after the first, of which the median counts", "N"}},
       .run = [given](const Comm& world) { return run_validate(world, *given); }};
+  given->machine.add_to(command);
   given->json.add_to(command);
   given->solver.add_to(command);
   return command;

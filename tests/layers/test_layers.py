@@ -28,12 +28,12 @@ HEIGHT = {
     "drivers/bench": 11,
     "drivers/cli": 11,
     "drivers/compat": 12,
-    "drivers/model": 12,
     "drivers/rehearse": 12,
     "drivers/amg2006": 13,
     "drivers/amg2023": 13,
-    "drivers/cairn": 13,
-    "tests": 14,
+    "drivers/model": 13,
+    "drivers/cairn": 14,
+    "tests": 15,
 }
 SUFFIXES = {".c", ".h", ".cpp", ".hpp", ".cu", ".cuh"}
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<](.+?)[">]', re.MULTILINE)

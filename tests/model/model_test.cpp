@@ -7,7 +7,6 @@
 
 #include "drivers/model/predict.hpp"
 #include "drivers/model/search.hpp"
-#include "drivers/model/traffic.hpp"
 
 namespace cairn::model {
 namespace {
@@ -74,10 +73,12 @@ TEST(Search, NeverReturnsWhatFailedOrLostAndKeepsToItsBudget) {
   }
 }
 
+Options standard_coarsening() { return Options().set("aggressive-levels", "0"); }
+
 // Each level has an eighth of the rows of the one above. Every stage takes 10 us a launch and 1 ns a
 // byte; the iterations grow by 3 each time that the side doubles.
 Sample made_up_sample(Global side) {
-  Sample sample{family_of({}, {}), side};
+  Sample sample{family_of({}, standard_coarsening()), side};
   sample.smooth_iterations = 3 * std::log2(side) - 5.5;
   sample.iterations = static_cast<int>(std::ceil(sample.smooth_iterations));
   for (Global rows = side * side * side;; rows /= 8) {
@@ -106,7 +107,7 @@ Machine made_up_machine() {
 TEST(Predictor, ReproducesALinearMachineFarBeyondItsSamples) {
   const Machine machine = made_up_machine();
   const ProblemSpec spec{.grid = {{1024, 1024, 1024}}};
-  const Predictor predictor(machine, spec, 1, {});
+  Predictor predictor(machine, spec, standard_coarsening());
   const Prediction found = predictor.predict(spec.grid, 1);
   const Sample truth = made_up_sample(1024);  // It has no short rows at a boundary, hence the 2%.
   EXPECT_EQ(found.levels.size(), truth.levels.size());
@@ -120,43 +121,61 @@ TEST(Predictor, ReproducesALinearMachineFarBeyondItsSamples) {
 TEST(Predictor, NamesTheLimitAtEachScale) {
   Machine machine = made_up_machine();
   const ProblemSpec spec{.grid = {{256, 256, 256}, /*per_rank=*/false}};
-  const auto limit = [&](int ranks) {
-    return Predictor(machine, spec, 1, {}).predict(spec.grid, ranks).all().limit();
-  };
+  Predictor predictor(machine, spec, standard_coarsening());
+  const auto limit = [&](int ranks) { return predictor.predict(spec.grid, ranks).all().limit(); };
   EXPECT_STREQ(limit(1), "bandwidth");
   machine.network.latency_seconds = 1e-3;
   EXPECT_STREQ(limit(most_predicted_ranks), "messages");
-  machine = made_up_machine();
-  machine.gpu = Gpu{machine.host, {1e-2, 1e10}};
+  machine.network = made_up_machine().network;
+  machine.gpu = Gpu{machine.host, {1e-5, 1e6}};
   EXPECT_STREQ(limit(64), "copies");
+  machine.gpu_aware_mpi = true;
+  EXPECT_EQ(predictor.predict(spec.grid, 64).all().copies, 0);
 }
 
-TEST(Traffic, TheFinestHaloIsTheStencils) {
-  const auto halo = [](double entries_per_row, Extents owners) {
-    const Extents points{10 * owners[0], 10 * owners[1], 10 * owners[2]};
-    const Outline levels{{.rows = 1, .entries = entries_per_row, .points = points, .owners = owners}};
-    const HaloSize found = traffic_of(levels, make_config({}))[0].matrix;
-    return std::pair(found.messages, found.points);
+// With one level, an iteration has one product, whose halo is the stencil's.
+TEST(Spread, CountsTheStencilsHaloAndScalesItWithTheFaces) {
+  const SpreadSample sample({}, Options().set("device", "cpu").set("preconditioner", "diagonal"));
+  const auto iteration = [&](double side, double owners) {
+    const double points = side * owners;
+    const LevelOutline level{.rows = std::pow(points, 3),
+                             .entries = 7 * std::pow(points, 3),
+                             .points = {points, points, points},
+                             .owners = {owners, owners, owners}};
+    return sample.scaled_to(level, 0, {1}).iteration;
   };
-  EXPECT_EQ(halo(7, {4, 4, 4}), std::pair(6.0, 600.0));
-  EXPECT_EQ(halo(7, {1, 1, 2}), std::pair(1.0, 100.0));
-  EXPECT_EQ(halo(27, {3, 3, 3}), std::pair(26.0, 12.0 * 12 * 12 - 1000));
-  EXPECT_EQ(halo(27, {1, 1, 1}), std::pair(0.0, 0.0));
+  const Overhead inner = iteration(100, 5);
+  EXPECT_NEAR(inner.exchanges, 1, 0.1);
+  EXPECT_NEAR(inner.messages, 6, 0.6);
+  EXPECT_NEAR(inner.message_bytes / (6 * 100 * 100 * sizeof(double)), 1, 0.1);
+  EXPECT_NEAR(iteration(100, 2).message_bytes / inner.message_bytes, 0.5, 0.01);
 }
 
-TEST(Placement, FollowsTheMachinesLatencies) {
-  const auto chosen = [](const Machine& machine, const char* name) {
-    return std::stod(placement_for(machine, 64).at(name));
-  };
-  const Machine base = made_up_machine();
-  Machine slow_network = base;
-  slow_network.network.latency_seconds *= 10;
-  EXPECT_GT(chosen(slow_network, "rows-per-rank"), 2 * chosen(base, "rows-per-rank"));
-  Machine slow_copies = base;
-  slow_copies.gpu = Gpu{base.host, {1e-3, 1e10}};
-  EXPECT_GT(chosen(slow_copies, "host-rows"), 2 * chosen(base, "host-rows"));
-  slow_copies.gpu.reset();
-  EXPECT_EQ(chosen(slow_copies, "host-rows"), 0);
+TEST(Choices, TheVisitsAreTheCycles) {
+  const auto visits = [](const char* cycle) { return visits_by_level(Options().set("cycle", cycle)).at(5); };
+  EXPECT_EQ(visits("v"), 1);
+  EXPECT_EQ(visits("f"), 6);
+  EXPECT_EQ(visits("w"), 32);
+}
+
+TEST(Choices, FollowThePolicyAndLeaveTheUsersAlone) {
+  const Options host = Options().set("device", "cpu");
+  const Choices open({}, host);
+  EXPECT_EQ(open.for_rows(1e3, true).at("aggressive-levels"), "0");
+  EXPECT_NE(open.for_rows(1e9, true).at("aggressive-levels"), "0");
+  const Choices fixed({}, Options(host).set("aggressive-levels", "1").set("multipass-sweeps", "3"));
+  EXPECT_EQ(fixed.for_rows(1e9, true), (Setting{{"aggressive-levels", "1"}, {"multipass-sweeps", "3"}}));
+}
+
+TEST(Placement, ASlowerDeviceLeavesMoreToTheHost) {
+  Machine machine = made_up_machine();
+  const int before = host_rows_for(machine, 64);
+  SpaceRates slow = machine.host;
+  slow.wait_seconds *= 10;
+  machine.gpu = Gpu{slow, {}};
+  EXPECT_GT(host_rows_for(machine, 64), 2 * before);
+  machine.gpu.reset();
+  EXPECT_EQ(host_rows_for(machine, 64), 0);
 }
 
 }  // namespace

@@ -57,10 +57,13 @@ class Host(Commands):
         machine = self.calibrate("cpu", ranks=2)
         self.assertTrue(machine["network_measured"])
 
-        report = self.cairn("validate --machine m.json --problems laplace --sizes 56 --repeats 1", ranks=8)
-        (case,) = report["cases"]
-        for figure in ("iterations", "messages_per_cycle", "message_bytes_per_cycle"):
-            self.assertLess(abs(case[figure]["error"]), 0.2, figure)
+        for job, ranks in (("--sizes 56 --repeats 1", 8), ("--sizes 22 --ranks 12", 1)):
+            report = self.cairn(f"validate --machine m.json --problems laplace {job}", ranks)
+            self.assertEqual((report["rehearsed"], report["ranks"]), (True, 12) if ranks == 1 else (False, 8))
+            (case,) = report["cases"]
+            for figure in ("iterations", "messages_per_cycle", "message_bytes_per_cycle", "collectives"):
+                self.assertLess(abs(case[figure]["error"]), 0.2, (job, figure))
+        self.assertIn("without mpirun", self.cairn("validate --machine m.json --ranks 8", 2, status=2))
 
         words = "--problem laplace -n 64"
         forecast = self.cairn(f"predict --machine m.json {words} --ranks 1 100000 --latency-us 1e5")
@@ -70,7 +73,7 @@ class Host(Commands):
         self.assertEqual(
             (forecast["scales"][1]["rows"], forecast["scales"][1]["limit"]), (64**3 * 10**5, "messages")
         )
-        self.assertNotEqual(real["options"]["rows-per-rank"], "auto")
+        self.assertEqual(real["options"]["rows-per-rank"], "auto")
 
         self.assertIn("prove nothing", self.cairn("validate --machine m.json --sizes 34", status=2))
         self.assertIn("100000", self.cairn(f"predict --machine m.json {words} --ranks 100001", status=2))
@@ -97,6 +100,9 @@ class Host(Commands):
         self.assertLessEqual(
             tuned.items(), self.cairn(f"solve {words} --config t.json", 2)["options"].items()
         )
+        self.cairn(f"tune {words} --seconds 0.1 --config t.json --out t.json")
+        for outputs in ("--out report.json", "--out missing/t.json"):
+            self.assertIn(outputs.split()[1], self.cairn(f"tune {words} {outputs}", status=2))
 
     def test_tuning_writes_nothing_if_nothing_converges(self) -> None:
         self.cairn("tune --problem laplace -n 12 --seconds 0.2 --max-iterations 1 --out t.json", status=1)
