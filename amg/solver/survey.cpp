@@ -34,19 +34,25 @@ struct RowSums {
   double magnitude = 0;
   double largest = 0;
   double second = 0;
+  double third = 0;
 
   CAIRN_HD void merge(const RowSums& other) {
     diagonal += other.diagonal;
     sum += other.sum;
     magnitude += other.magnitude;
-    second = larger(larger(second, other.second), smaller(largest, other.largest));
-    largest = larger(largest, other.largest);
+    rank(other.largest);
+    rank(other.second);
+    rank(other.third);
   }
   CAIRN_HD void add_coupling(double a) {
     sum += a;
     magnitude += fabs(a);
-    second = larger(second, smaller(largest, fabs(a)));
-    largest = larger(largest, fabs(a));
+    rank(fabs(a));
+  }
+  CAIRN_HD void rank(double size) {
+    third = larger(third, smaller(second, size));
+    second = larger(second, smaller(largest, size));
+    largest = larger(largest, size);
   }
 };
 
@@ -54,6 +60,7 @@ struct RowSums {
 // vanishes for a symmetric matrix and almost surely for no other.
 struct SurveyRow {
   using Sum = Findings;
+  static constexpr int most_registers = 64;
   CsrView A;
   ColumnView columns;
   Span<double> norms;
@@ -79,8 +86,8 @@ struct SurveyRow {
     found.sums[Findings::couplings] += row.magnitude;
     found.sums[Findings::departure] += (like_signed + larger(row.magnitude - d, 0.0)) / norm;
     found.sums[Findings::negative_rows] += row.diagonal < 0 ? 1 : 0;
-    found.sums[Findings::line_share] +=
-        row.second > least_line_coupling * d && like_signed > least_line_positives * d ? 1 : 0;
+    const bool two_stand_out = row.second > larger(least_line_coupling * d, least_line_lead * row.third);
+    found.sums[Findings::line_share] += two_stand_out && like_signed > least_line_positives * d ? 1 : 0;
     found.sums[Findings::stiffness] += d + sum > 0 ? stiffness : larger(stiffness, stiffness_of_negative_sum);
     found.largest = larger(found.largest, norm);
     found.smallest = smaller(found.smallest, d);

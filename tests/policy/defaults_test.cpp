@@ -35,6 +35,12 @@ TEST_P(Measuring, OnlyThinElementsMakeLines) {
   EXPECT_EQ(share(1), 0);
   EXPECT_EQ(share(100), 0);
   EXPECT_EQ(measured(grid_laplacian(40, 1, 1)).line_share, 0);
+  Rows plate(100);  // The biharmonic stencil on a torus has large and positive couplings too.
+  for (const int i : below(100)) {
+    for (const auto& [step, value] : {std::pair(0, 20), {1, -8}, {10, -8}, {9, 2}, {11, 2}, {2, 1}, {20, 1}})
+      plate[i][(i + step) % 100] = plate[i][(i + 100 - step) % 100] = value;
+  }
+  EXPECT_EQ(measured(plate).line_share, 0);
 }
 
 TEST_P(Measuring, StiffnessGrowsWithTheTimeStep) {

@@ -1,4 +1,4 @@
-// Where the survey's measurements turn into yes or no.
+// Where measurements turn into yes or no.
 #pragma once
 
 namespace cairn {
@@ -15,10 +15,16 @@ inline constexpr double least_irregular_deviation = 0.1;
 // there.
 inline constexpr double least_line_coupling = 0.35;
 inline constexpr double least_line_positives = 0.3;
+// They lead the next largest by this at least. It tends to 2 on a uniform mesh, and less on a graded one.
+inline constexpr double least_line_lead = 1.2;
 // A row whose sum is zero counts as this stiff, so that a ten-thousandth of such rows calls for multigrid.
 inline constexpr double largest_stiffness = 1e6;
 // A row with a negative sum counts as at least this stiff. A few next to a boundary are harmless, but many
 // mean that the row sums say nothing about the smallest eigenvalue.
 inline constexpr double stiffness_of_negative_sum = 1e3;
+
+// BiCGStab in fp32 takes the true residual once its own has fallen by this. Seven digits less those that the
+// products with A cancel leave about four, and two such falls make the default tolerance.
+inline constexpr double fp32_bicgstab_fall = 5e-5;
 
 }  // namespace cairn
