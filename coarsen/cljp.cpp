@@ -23,12 +23,39 @@ struct Settle {
   Span<std::uint8_t> finished;  // For each row: whether all of its couplings are settled.
   Span<std::uint32_t> measure;
 
-  CAIRN_HD bool depends(Index j, Global point) const {
-    const Span<const Global> list = neighbours.of(j);
-    for (const Offset k : below(list.size)) {
-      if (list[k] == point) return true;
+  // Some of the row's new coarse neighbours, by their global numbers. A GPU keeps them in registers, so that
+  // it reads each other neighbour's list once for all of them.
+  struct Batch {
+    static constexpr int capacity = 6;
+    Global points[capacity] = {-1, -1, -1, -1, -1, -1};
+
+    CAIRN_HD bool empty() const { return points[0] < 0; }
+    CAIRN_HD bool full() const { return points[capacity - 1] >= 0; }
+    CAIRN_HD void add(Global point) {
+      CAIRN_UNROLL
+      for (int u = capacity - 1; u > 0; --u) points[u] = points[u - 1];
+      points[0] = point;
     }
-    return false;
+    CAIRN_HD bool meets(Span<const Global> list) const {
+      bool met = false;
+      for (Offset first = 0; first < list.size && !met; first += loads_in_flight) {
+        CAIRN_UNROLL
+        for (int n = 0; n < loads_in_flight; ++n) {
+          const Global other = list[smaller(first + n, list.size - 1)];
+          CAIRN_UNROLL
+          for (const Global point : points) met |= point == other;
+        }
+      }
+      return met;
+    }
+  };
+
+  CAIRN_HD void settle(Range<Offset> couplings, const Batch& batch) const {
+    for (const Offset k : couplings) {
+      if (settled[k] != 0) continue;
+      const Index j = S.strong[k];
+      if (coarse_since[j] == round || batch.meets(neighbours.of(j))) settled[k] = 1;
+    }
   }
 
   // A lane reads and writes only its own share of `settled`.
@@ -36,14 +63,17 @@ struct Settle {
   CAIRN_HD void operator()(const Team& team, Index i) const {
     if (finished[i] != 0 || coarse_since[i] != never) return;
     const Range<Offset> mine = team.share(S.row(i));
+    Batch batch;
     for (const Offset via : S.row(i)) {
       const Index c = S.strong[via];
       if (coarse_since[c] != round) continue;
-      for (const Offset k : mine) {
-        const Index j = S.strong[k];
-        if (settled[k] == 0 && (j == c || depends(j, columns.global(c)))) settled[k] = 1;
+      if (batch.full()) {
+        settle(mine, batch);
+        batch = {};
       }
+      batch.add(columns.global(c));
     }
+    if (!batch.empty()) settle(mine, batch);
     bool open = false;
     for (const Offset k : mine) {
       if (settled[k] != 0) continue;
@@ -101,12 +131,15 @@ Splitting cljp(const Strength& S, Buffer<State> states) {
   Buffer<RoundNumber> coarse_since = zeros<RoundNumber>(exec, states.size());
   Buffer<std::uint32_t> lost_in = zeros<std::uint32_t>(exec, states.size());
   Buffer<std::uint32_t> measure(exec, states.size());
+  // A coupling can cost a pass over a list, so long rows get more lanes than other passes over S give them.
+  Work settling = S.pass(5, 9);
+  settling.lanes = lanes_for(A.rows(), S.edges);
 
   for (RoundNumber round = 1;; ++round) {
     for_each(exec, points, Promote{states.view(), lost_in.view(), round, coarse_since.span()});
     A.halo().update(coarse_since.span());
     set_zero(exec, measure.span());
-    for_each_row(exec, S.pass(5, 9),
+    for_each_row(exec, settling,
                  Settle{S.view(), neighbours.view(), A.columns().view(), coarse_since.view(), round,
                         settled.span(), finished.span(), measure.span()});
     A.halo().accumulate(measure.span());

@@ -76,14 +76,17 @@ Options method_of(int solver) {
   if (solver == cairn_solver) return options;
 
   const bool pcg = solver < 3;
-  options.set("krylov", pcg ? "pcg" : "gmres").set("precision", "double");
+  options.set("krylov", pcg ? "pcg" : "gmres");
   if (!pcg) options.set("restart", "10");
   if (solver % 3 == 2) return options.set("preconditioner", "diagonal");
 
   options.set("smoother", pcg ? "symmetric-gauss-seidel" : "gauss-seidel")
       .set("sweeps", "1")
       .set("cycle", "v");
-  options.set("strength-rise", "0").set("method", "classical").set("reorder", "off");
+  options.set("precision", "double")
+      .set("strength-rise", "0")
+      .set("method", "classical")
+      .set("reorder", "off");
   options.set("max-row-sum", "0.9").set("coarsest-size", "9").set("max-levels", "25");
   if (solver % 3 == 0) {
     set_classical(options);
