@@ -6,6 +6,11 @@ set(CAIRN_TEST_ENVIRONMENT
   OMP_NUM_THREADS=1 ASAN_OPTIONS=detect_leaks=0)
 set(CAIRN_SHARED_DIR ${PROJECT_SOURCE_DIR}/../shared CACHE PATH "Outside test files; their tests skip without it")
 
+# The tests' own code takes far longer to optimise than to run. The sanitizers would make it too slow without.
+if(NOT CAIRN_SANITIZE)
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O0>)
+endif()
+
 add_library(cairn_test_main STATIC support/backends.cpp support/main.cpp)
 target_link_libraries(cairn_test_main PUBLIC cairn_internal GTest::gtest GTest::gmock)
 
