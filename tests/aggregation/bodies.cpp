@@ -141,6 +141,37 @@ Body make_truss(const Triple& cells) {
   return without_zeros(body);
 }
 
+// A beam resists each component of u_j - u_i - (theta_i + theta_j) x axis / 2, and of theta_j - theta_i.
+Body make_frame(const Triple& cells) {
+  const int dimensions = cells[2] == 0 ? 2 : 3;
+  const Grid grid{cells, 1};
+  Body body = grid.empty_body(dimensions, {1, 1, 1});
+  body.size = 3 * dimensions - 3;
+  body.A.resize(body.coordinates.size() / dimensions * body.size);
+  for_points(grid.counts(), [&](Triple end) {
+    end[0] += 1;
+    for (int n = 0; n < dimensions * body.size; ++n) {
+      const int axis = n / body.size;
+      const int unknown = n % body.size;
+      Triple start = end;
+      if (start[axis]-- == 0) continue;
+      std::map<int, double> strain;
+      for (const auto& [node, sign] : {std::pair(grid.node(start), -1), std::pair(grid.node(end), 1)}) {
+        if (node < 0) continue;
+        strain[node * body.size + unknown] = sign;
+        if (unknown == axis || unknown >= dimensions) continue;
+        const int angle = dimensions == 2 ? 2 : 6 - axis - unknown;
+        strain[node * body.size + angle] = unknown == (axis + 1) % 3 ? -0.5 : 0.5;
+      }
+      for (const auto& [i, left] : strain) {
+        for (const auto& [j, right] : strain) body.A[i][j] += left * right;
+      }
+    }
+  });
+  body.load = random_load(body.A.size());
+  return body;
+}
+
 Body make_reservoir(int side) {
   const Grid grid{{side - 1, side - 1, 0}, 0};
   Body flow = grid.empty_body(2, {1, 1, 1});

@@ -9,11 +9,12 @@
 namespace cairn::tests {
 
 struct Body {
-  int size = 3;  // Unknowns per node, and coordinates.
+  int size = 3;  // Unknowns per node.
   std::vector<std::map<int, double>> A;
   std::vector<double> coordinates;
   std::vector<double> load;  // Balanced if nothing holds the body.
 
+  int dimensions() const { return static_cast<int>(coordinates.size()) / nodes(); }
   int nodes() const { return static_cast<int>(A.size()) / size; }
 };
 
@@ -34,6 +35,10 @@ struct Solid {
 Body make_body(const Solid& solid);
 // Bars along the edges and face diagonals of a grid. No zeros are stored.
 Body make_truss(const std::array<int, 3>& cells);
+
+// Beams along the edges of a grid, clamped at x = 0. A node has its displacements and then its angles, so
+// there are more unknowns than coordinates.
+Body make_frame(const std::array<int, 3>& cells);
 
 // Not a body, but the Jacobian of two-phase flow through a square of cells: the balances of water and oil, in
 // the pressure in pascals and the saturation. The flow is upwinded, from one corner to the other.

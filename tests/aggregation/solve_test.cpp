@@ -15,8 +15,10 @@ using testing::Not;
 // One rank's part of a body.
 struct Share {
   Share(const Body& body, const Owners& owners, int rank)
-      : size(body.size), first(std::lower_bound(owners.begin(), owners.end(), rank) - owners.begin()) {
-    const Dense B = rigid_modes(body);
+      : size(body.size),
+        dimensions(body.dimensions()),
+        first(std::lower_bound(owners.begin(), owners.end(), rank) - owners.begin()) {
+    const Dense B = size == dimensions ? rigid_modes(body) : Dense(body.A.size());
     for (const Offset i : Range<Offset>{first, first + std::count(owners.begin(), owners.end(), rank)}) {
       for (const auto& [j, value] : body.A[i]) {
         columns.push_back(j);
@@ -24,15 +26,16 @@ struct Share {
       }
       offsets.push_back(std::ssize(columns));
       load.push_back(body.load[i]);
-      xyz.push_back(body.coordinates[i]);
+      if (i % size < dimensions) xyz.push_back(body.coordinates[i / size * dimensions + i % size]);
       modes.insert(modes.end(), B[i].begin(), B[i].end());
     }
   }
   Matrix matrix() const { return {std::ssize(load), offsets.data(), columns.data(), values.data()}; }
-  DenseMatrix coordinates() const { return {std::ssize(load) / size, size, xyz.data()}; }
+  DenseMatrix coordinates() const { return {std::ssize(load) / size, dimensions, xyz.data()}; }
   DenseMatrix near_null_space() const { return {std::ssize(load), 3 * size - 3, modes.data()}; }
 
   int size;
+  int dimensions;
   Offset first;
   std::vector<Offset> offsets{0};
   std::vector<Global> columns;
@@ -123,6 +126,14 @@ TEST_P(Convergence, MixedPrecisionCostsASlenderBeamNoIterations) {
 TEST_P(Convergence, CoupledBalancesNeedNoHints) {
   for (const int side : {16, 48})
     EXPECT_LE(solve(make_reservoir(side), Hint::none, options()).iterations, 40);
+}
+
+TEST_P(Convergence, FramesTurnTheirAnglesWithTheirNodes) {
+  for (const Body& body : {make_frame({24, 4, 4}), make_frame({60, 10, 0})}) {
+    const Solved solved = solve(body, Hint::coordinates, options());
+    EXPECT_EQ(solved.statistics.levels[0].method, "aggregation");
+    EXPECT_LE(solved.iterations, 25);
+  }
 }
 
 TEST_P(Elasticity, AnySupportIsOrdinary) {
