@@ -212,9 +212,9 @@ std::map<int, Offset> Comm::tell(const std::map<int, Offset>& numbers) const {
     held.push_back({rank_, static_cast<int>(position - position_ + members()) % members(), number});
   }
   for (int step = 1; step < members(); step *= 2) {
-    const auto moving =
-        std::ranges::partition(held, [&](const Note& note) { return (note.distance & step) == 0; });
-    std::vector<Note> out(moving.begin(), moving.end());
+    const auto moving = std::partition(held.begin(), held.end(),
+                                       [&](const Note& note) { return (note.distance & step) == 0; });
+    std::vector<Note> out(moving, held.end());
     const std::size_t staying = held.size() - out.size();
     std::array counts{out.size(), std::size_t{0}};
     collective.round(step, std::span(counts.data(), 1), -step, std::span(&counts[1], 1));

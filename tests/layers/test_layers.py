@@ -66,7 +66,7 @@ def violations(root: Path) -> list[str]:
 
 class Layers(unittest.TestCase):
     def test_no_layer_includes_from_a_later_one(self) -> None:
-        self.assertIn((Path("linalg/dist/comm.hpp"), Path("linalg/exec/ledger.hpp")), includes(ROOT))
+        self.assertIn((Path("linalg/sparse/row_builder.hpp"), Path("linalg/exec/launch.hpp")), includes(ROOT))
         self.assertEqual(violations(ROOT), [])
 
     def test_only_one_folder_knows_which_target_it_is_compiled_for(self) -> None:
