@@ -55,7 +55,7 @@ struct AddPoints {
     Mark* marks;
     std::uint8_t* suspect;
   };
-  static Offset scratch_bytes(Index points) { return most_strong * 4 + Offset{points} * 6; }
+  static Offset scratch_bytes(Index points) { return Offset{most_strong} * 4 + Offset{points} * 6; }
 
   // The place in i's list of the first fine neighbour that shares no coarse point with it, or the list's
   // length.
