@@ -144,7 +144,7 @@ void Predictor::add_overheads(const Sample& sample, const SpreadSample& spread,
     const LevelOutline& level = levels[depth];
     const bool away = level.on_host && machine_.gpu;
     const SpaceRates& space = away ? machine_.host : machine_.main_space();
-    const auto [setup, iteration] = spread.scaled_to(level, depth, visits_);
+    const auto [setup, iteration] = spread.scaled_to(levels, depth, visits_);
 
     const Piece building{.launches = setup.launches, .bytes = setup.kernel_bytes};
     prediction.setup = prediction.setup + (away ? roofline(space, building) : costs_.in_setup(building)) +

@@ -94,10 +94,17 @@ Overhead overhead_of(const Account& middle, const Account& corner, const Account
 
 double neighbours_along(const LevelOutline& level, int axis) { return std::min(level.owners[axis] - 1, 2.0); }
 
-double neighbours_of(const LevelOutline& level) {
-  return (1 + neighbours_along(level, 0)) * (1 + neighbours_along(level, 1)) *
-             (1 + neighbours_along(level, 2)) -
-         1;
+// An exchange reaches the neighbours across the six faces first, and then those at the edges and corners.
+double messages_of(const Overhead& middle, const LevelOutline& level) {
+  double faces = 0;
+  double block = 1;
+  for (int axis = 0; axis < 3; ++axis) {
+    faces += neighbours_along(level, axis);
+    block *= 1 + neighbours_along(level, axis);
+  }
+  const double across_faces = std::min(middle.messages, 6 * middle.exchanges);
+  return across_faces * faces / 6 +
+         (middle.messages - across_faces) * (block - 1 - faces) / (sample_ranks - 1 - 6);
 }
 
 // The area, in points, of the faces with a neighbour. Rows that reach round an edge widen them.
@@ -137,22 +144,32 @@ SpreadSample::SpreadSample(ProblemSpec spec, Options options) {
     levels_.push_back({overhead_of(middle, ranks[corner_rank], alone, "setup", depth),
                        overhead_of(middle, ranks[corner_rank], alone, "solve", depth)});
   }
+  handing_depth_ = std::max(static_cast<int>(levels.size()) - 2, 0);
+  handing_over_ = overhead_of(middle, ranks[corner_rank], alone, "solve", handing_depth_);
 }
 
-SpreadLevel SpreadSample::scaled_to(const LevelOutline& level, int depth,
+SpreadLevel SpreadSample::scaled_to(const Outline& levels, int depth,
                                     const std::vector<double>& visits) const {
+  const LevelOutline& level = levels[depth];
   const int like = std::min(depth, static_cast<int>(levels_.size()) - 1);
   const double surface = surface_of(level) / surface_of(outlines_[like]);
-  const double neighbours = neighbours_of(level) / neighbours_of(outlines_[like]);
   const auto scaled = [&](const Overhead& own, double times) {
     return Overhead{times * own.launches,
                     times * own.kernel_bytes * surface,
                     times * own.exchanges,
-                    times * own.messages * neighbours,
+                    times * messages_of(own, level),
                     times * own.message_bytes * surface,
                     times * own.collectives};
   };
-  return {scaled(levels_[like].setup, 1), scaled(levels_[like].iteration, visits[depth] / visits[like])};
+  SpreadLevel spread{scaled(levels_[like].setup, 1),
+                     scaled(levels_[like].iteration, visits[depth] / visits[like])};
+  if (depth + 1 == std::ssize(levels) || levels[depth + 1].owner_count() > 1.5) return spread;
+  // The one owner of the next level answers all others. It is in a corner, so it is the busiest only if all
+  // are.
+  const double answers = std::ranges::max(level.owners) <= 2 ? level.owner_count() - 1 : 0;
+  spread.iteration.messages =
+      visits[depth] * (messages_of(handing_over_, level) / visits[handing_depth_] + answers);
+  return spread;
 }
 
 }  // namespace cairn::model

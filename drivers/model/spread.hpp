@@ -25,12 +25,14 @@ class SpreadSample {
   // Solves the problem on 3 x 3 x 3 small ranks, which are threads of this process on the host.
   SpreadSample(ProblemSpec spec, Options options);
 
-  // For the owner of `level` that has the most neighbours. `visits` is from visits_by_level.
-  SpreadLevel scaled_to(const LevelOutline& level, int depth, const std::vector<double>& visits) const;
+  // For the owner of a level that has the most neighbours. `visits` is from visits_by_level.
+  SpreadLevel scaled_to(const Outline& levels, int depth, const std::vector<double>& visits) const;
 
  private:
   std::vector<LevelOutline> outlines_;
   std::vector<SpreadLevel> levels_;  // Of the rank in the middle.
+  Overhead handing_over_;            // Its iteration on the level above the one that is on one rank.
+  int handing_depth_ = 0;
 };
 
 }  // namespace cairn::model

@@ -142,7 +142,7 @@ TEST(Spread, CountsTheStencilsHaloAndScalesItWithTheFaces) {
                              .entries = 7 * std::pow(points, 3),
                              .points = {points, points, points},
                              .owners = {owners, owners, owners}};
-    return sample.scaled_to(level, 0, {1}).iteration;
+    return sample.scaled_to({level}, 0, {1}).iteration;
   };
   const Overhead inner = iteration(100, 5);
   EXPECT_NEAR(inner.exchanges, 1, 0.1);

@@ -57,7 +57,7 @@ class Host(Commands):
         machine = self.calibrate("cpu", ranks=2)
         self.assertTrue(machine["network_measured"])
 
-        for job, ranks in (("--sizes 56 --repeats 1", 8), ("--sizes 22 --ranks 12", 1)):
+        for job, ranks in (("--sizes 56 --repeats 1", 8), ("--sizes 22 --ranks 12 --rows-per-rank 200", 1)):
             report = self.cairn(f"validate --machine m.json --problems laplace {job}", ranks)
             self.assertEqual((report["rehearsed"], report["ranks"]), (True, 12) if ranks == 1 else (False, 8))
             (case,) = report["cases"]
