@@ -17,6 +17,8 @@ constexpr int corner_rank = 0;
 constexpr int middle_rank = sample_ranks / 2;
 // Enough for every rank to own rows after two levels of aggressive coarsening.
 constexpr Global side_per_rank = 16;
+// With fewer on average, the middle rank may own none.
+constexpr int least_rows_per_rank = 4;
 
 // Counts the rounds with several neighbours. A round of a collective has one partner.
 class ExchangeCounter final : public Network {
@@ -125,7 +127,7 @@ double surface_of(const LevelOutline& level) {
 SpreadSample::SpreadSample(ProblemSpec spec, Options options) {
   constexpr Global side = ranks_per_axis * side_per_rank;
   spec.grid = {{side, side, side}, /*per_rank=*/false};
-  options.set("rows-per-rank", "0").set("coarsest-size", std::to_string(sample_ranks));
+  options.set("rows-per-rank", "0").set("coarsest-size", std::to_string(least_rows_per_rank * sample_ranks));
   std::vector<Account> ranks(sample_ranks);
   rehearsal::run_ranks(sample_ranks, nullptr, [&](const Comm& world) {
     ranks[world.rank()] = solve_and_count(world, spec, options);
