@@ -90,7 +90,6 @@ class Case(unittest.TestCase):
 
 
 class Preconditioner(Case):
-    @unittest.skip("the solver does not do this yet")
     def test_every_krylov_method_converges_quickly(self):
         general = "gmres fgmres lgmres dgmres pgmres gcr bcgs bcgsl fbcgs cgs tfqmr bicg richardson"
         symmetric = "cg pipecg groppcg fcg cr minres symmlq chebyshev"
@@ -103,7 +102,6 @@ class Preconditioner(Case):
                 with self.subTest(method=method):
                     self.assertLess(self.solves(self.solver(A, f"ksp_type={method}")), 80)
 
-    @unittest.skip("the solver does not do this yet")
     def test_the_cycle_is_linear_and_its_transpose_is_the_transposed_matrixs(self):
         A = distribute(systems.diffusion())
         pc = self.solver(A).getPC()
@@ -125,7 +123,6 @@ class Preconditioner(Case):
                 iterations = self.solves(self.solver(A.convert(kind, PETSc.Mat()), "ksp_type=cg"))
                 self.assertAlmostEqual(iterations, expected, delta=0.25 * expected)
 
-    @unittest.skip("the solver does not do this yet")
     def test_block_size_coordinates_and_near_null_space_are_used(self):
         whole, points = systems.truss(80, 8)
         A = distribute(whole, 2)
@@ -141,7 +138,6 @@ class Preconditioner(Case):
         A.setNearNullSpace(PETSc.NullSpace().create(vectors=modes))
         self.assertLess(self.solves(self.solver(A, options), within=1e-4), 0.75 * without)
 
-    @unittest.skip("the solver does not do this yet")
     def test_a_singular_system_is_solved_in_the_range(self):
         A = distribute(systems.diffusion(closed=False))
         A.setNullSpace(PETSc.NullSpace().create(constant=True))

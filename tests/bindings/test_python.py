@@ -107,7 +107,6 @@ class Solving(Case):
             self.assertLess(len(steps), 15)
             self.assertLess(np.linalg.norm(B - A @ x), 1e-2 * np.linalg.norm(B))
 
-    @unittest.skip("the solver does not do this yet")
     def test_coordinates_and_near_null_vectors_speed_elasticity_up(self):
         K, points = systems.truss(80, 8)
         b = systems.noise(K.shape[0])
@@ -117,7 +116,6 @@ class Solving(Case):
             info = self.assert_solves(cairn.solve(K.tobsr((2, 2)), b, **options, **hint), K, b, 1e-6)
             self.assertLess(info.iterations, 0.75 * without)
 
-    @unittest.skip("the solver does not do this yet")
     def test_a_declared_null_space_is_projected_out(self):
         singular = systems.diffusion(closed=False)
         for space in ("constant", np.ones(len(B))):

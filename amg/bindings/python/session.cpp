@@ -16,7 +16,6 @@ constexpr std::chrono::milliseconds look_interval(100);
 
 Session::Session(MPI_Comm comm, const Options& options)
     : solver_(comm, options), threads_(threads_for(comm)) {
-  MPI_Comm_size(comm, &ranks_);
   solver_.on_progress([this](std::string_view line) { hear(line); });
 }
 
@@ -31,7 +30,7 @@ void Session::hear(std::string_view line) {
       raised_ = std::current_exception();
     }
   }
-  if (raised_ && ranks_ == 1) throw Error(Fault::bad_input, "interrupted");
+  if (raised_) throw Error(Fault::bad_input, "Python interrupted the call");
 }
 
 void Session::run(const std::function<void(Solver&)>& work, nb::handle progress) {

@@ -15,8 +15,8 @@ class Session {
   Session(MPI_Comm comm, const Options& options);
   Session(const Session&) = delete;
 
-  // `progress` is None, or is called with each line of progress. What it or a signal handler raises is
-  // raised from here: at once on one rank, and on several when `work` has ended, since one cannot stop alone.
+  // `progress` is None, or is called with each line of progress. What it or a signal handler raises ends
+  // the call, and is raised from here. Other ranks get an Error.
   void run(const std::function<void(Solver&)>& work, nanobind::handle progress = nanobind::none());
 
  private:
@@ -26,7 +26,6 @@ class Session {
 
   Solver solver_;
   int threads_;
-  int ranks_ = 1;
   nanobind::handle progress_;
   Clock::time_point last_look_;
   std::exception_ptr raised_;
