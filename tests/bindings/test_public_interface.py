@@ -45,7 +45,9 @@ def declared():
 class PublicInterface(unittest.TestCase):
     def test_the_library_exports_exactly_what_the_headers_declare(self):
         self.assertLessEqual({"cairn_solve", "cairn::Solver::solve", "cairn::build_info"}, declared())
-        self.assertEqual(exported(), declared())
+        # An unoptimised build also exports the members that the compiler writes.
+        implicit = {f"cairn::Options::{name}" for name in ("Options", "~Options", "operator=")}
+        self.assertEqual(exported() - implicit, declared())
 
     def test_the_bindings_include_no_internal_header(self):
         sources = [
