@@ -4,6 +4,15 @@ set(CAIRN_TEST_ENVIRONMENT
   PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_mpi_yield_when_idle=1
   OMPI_MCA_hwloc_base_binding_policy=none PRTE_MCA_hwloc_default_binding_policy=none
   OMP_NUM_THREADS=1 ASAN_OPTIONS=detect_leaks=0)
+# Studies and scripts start ranks with the first launcher on the path, which must be of this build's MPI.
+if(IS_ABSOLUTE "${MPIEXEC_EXECUTABLE}")
+  foreach(name mpirun mpiexec)
+    set(launcher ${CMAKE_CURRENT_BINARY_DIR}/launcher/${name})
+    file(CONFIGURE OUTPUT ${launcher} CONTENT "#!/bin/sh\nexec '@MPIEXEC_EXECUTABLE@' \"$@\"\n" @ONLY)
+    file(CHMOD ${launcher} PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
+  endforeach()
+  list(APPEND CAIRN_TEST_ENVIRONMENT CAIRN_LAUNCHER_DIR=${CMAKE_CURRENT_BINARY_DIR}/launcher)
+endif()
 set(CAIRN_SHARED_DIR ${PROJECT_SOURCE_DIR}/../shared CACHE PATH "Outside test files; their tests skip without it")
 
 # The tests' own code takes far longer to optimise than to run. The sanitizers would make it too slow without.

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "cairn/cairn.hpp"
 #include "tests/cluster/mock_gpus.hpp"
 
 namespace cairn::tests {
@@ -55,6 +56,19 @@ TEST_F(GpuChoice, OneRanksObstacleSendsAllToTheCpuWithItsCause) {
     EXPECT_THAT([&] { assign_gpu(world, DeviceChoice::gpu); }, ThrowsMessage<Error>(names_cause));
     EXPECT_EQ(assign_gpu(world, DeviceChoice::cpu).note, "");
   }
+}
+
+TEST_F(GpuChoice, ASolverPassesBothNotesOn) {
+  const auto notes = [] {
+    return Solver(MPI_COMM_WORLD, Options().set("transport", "mpi")).statistics().notes;
+  };
+  gpus.current = 0;
+  const std::vector<std::string> when_crowded = notes();
+  if (world.rank() == 0 && world.size() > 1) {
+    EXPECT_THAT(when_crowded, testing::Contains(HasSubstr("share 1 of the 4 GPUs")));
+  }
+  gpus = {.uuids = {}, .why_none = "the driver is too old"};
+  EXPECT_THAT(notes(), testing::ElementsAre("no GPU is used: the driver is too old"));
 }
 
 TEST_F(GpuChoice, AnEarlierFailureIsNotTakenForAnObstacle) {

@@ -12,6 +12,9 @@ import unittest
 from importlib.util import find_spec
 from pathlib import Path
 
+if "CAIRN_LAUNCHER_DIR" in os.environ:
+    os.environ["PATH"] = os.environ["CAIRN_LAUNCHER_DIR"] + os.pathsep + os.environ["PATH"]
+
 BIN = Path(os.environ["CAIRN_BIN"])
 ROOT = Path(__file__).resolve().parents[2]
 AWKWARD = "my study; $(touch injected) `touch injected` 'é\" 100%j #*"

@@ -68,8 +68,8 @@ class Scripts(StudyTest):
 
     @unittest.skipIf(len(os.sched_getaffinity(0)) < 2, "there is only one core")
     def test_a_rank_with_threads_is_not_bound_to_one_core(self) -> None:
-        self.environment = {name: value for name, value in self.environment.items() if "binding" not in name}
-        lines = self.script("--ranks 1 --threads 2 --cairn env -- -u OMP_NUM_THREADS nproc")
+        self.environment = {name: value for name, value in self.environment.items() if "_MCA_" not in name}
+        lines = self.script("--scheduler lsf --ranks 1 --threads 2 --cairn env -- -u OMP_NUM_THREADS nproc")
         self.assertEqual(int(self.call("bash", "-c", "\n".join(lines))), len(os.sched_getaffinity(0)))
 
     def test_words_reach_the_program_unchanged(self) -> None:
