@@ -119,10 +119,12 @@ double estimate(const DistMatrix& A, const DistOperator& packed, const NodeHints
 
 }  // namespace
 
-DistOperator pack_nodes(const DistMatrix& A, const NodeHints& hints, const OperatorOptions& options) {
+DistOperator pack_nodes(const DistMatrix& A, NodeHints& hints, const OperatorOptions& options) {
   const auto stage = A.exec().ledger().open(Stage::packing);
   if (!packs_blocks(hints, options)) return pack_scalars(A, hints, options);
-  return pack_rows(node_rows(A, hints.size), hints, options);
+  const NodeRows rows = node_rows(A, hints.size);
+  hints.inverse_diagonal = inverse_diagonal(A.exec(), rows.view());
+  return pack_rows(rows, hints, options);
 }
 
 void measure_nodes(const NodeRows& A, const OperatorOptions& options, NodeHints& hints) {
@@ -137,10 +139,9 @@ void measure_nodes(const NodeRows& A, const OperatorOptions& options, NodeHints&
 template <class T>
 std::unique_ptr<Smoother<T>> make_block_smoother(const DistMatrix& A, const DistOperator& packed,
                                                  const SmootherOptions& options, NodeHints& hints) {
-  if (hints.largest_eigenvalue == 0) {
+  if (!packed.local.blocks)
     hints.inverse_diagonal = inverse_diagonal(A.exec(), node_rows(A, hints.size).view());
-    hints.largest_eigenvalue = estimate<T>(A, packed, hints);
-  }
+  if (hints.largest_eigenvalue == 0) hints.largest_eigenvalue = estimate<T>(A, packed, hints);
   const Buffer<double> inverse = std::move(hints.inverse_diagonal);
   return std::make_unique<BlockPolynomial<T>>(
       scaled_inverse<T>(A.exec(), inverse.view(), packed.local.scale), hints.size,

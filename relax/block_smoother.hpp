@@ -17,8 +17,9 @@ struct NodeHints {
   double largest_eigenvalue = 0;
 };
 
-// Collective. A as the solve multiplies by it: by blocks, where its options and the nodes' size allow.
-DistOperator pack_nodes(const DistMatrix& A, const NodeHints& hints, const OperatorOptions& options);
+// Collective. A as the solve multiplies by it: by blocks, where its options and the nodes' size allow. It
+// then also leaves the inverse diagonal in the hints.
+DistOperator pack_nodes(const DistMatrix& A, NodeHints& hints, const OperatorOptions& options);
 
 // Collective. Fills in the inverse diagonal and the eigenvalue. `options` are the solve's.
 void measure_nodes(const NodeRows& A, const OperatorOptions& options, NodeHints& hints);

@@ -18,8 +18,8 @@ class SmoothedTransfer final : public Transfer {
     const auto stage = A.exec().ledger().open(Stage::rap);
     const NodeMatrix nodes = first_ ? *first_ : with_graph(node_rows(A, matrices_->P.local.height));
     first_.reset();
-    // The solve will need this much for its copy of A, so the peak does not grow.
-    const Offset room = larger<Offset>(A.local().bytes() / 5, Offset{32} << 20);
+    // The solve will need more than this for its copy of A, so the peak does not grow.
+    const Offset room = larger<Offset>(A.local().bytes() / 6, Offset{32} << 20);
     return block_galerkin(nodes, norms, *matrices_, options.sign, room);
   }
 
@@ -76,6 +76,7 @@ class Aggregation final : public Method {
     if (options_.tentative_restriction) left = prolongator({.omega = 0, .most_blocks = 1}).local;
     const auto transfer =
         std::make_shared<BlockTransfer>(prolongator(settings.smoothing), std::move(left), T.halo);
+    hints->inverse_diagonal = {};  // It is cheap to find again, and the peak of memory is still to come.
     modes_ = std::move(T.coarse_modes);
     return Step{std::make_unique<SmoothedTransfer>(transfer, std::move(nodes)),
                 {.block_size = hints->size, .nodes = hints}};
