@@ -58,6 +58,16 @@ class PublicInterface(unittest.TestCase):
             for name in re.findall(r'#include ["<](.+?)[">]', source.read_text()):
                 self.assertFalse((ROOT / name).is_file() or ".." in name, f"{source} includes {name}")
 
+    def test_the_stand_in_for_mpi_has_every_name_that_the_library_uses(self):
+        def names(paths):
+            code = re.sub(r'"[^"\n]*"|//[^\n]*', "", "".join(path.read_text() for path in paths))
+            return set(re.findall(r"\bMPI_\w+", code))
+
+        layers = ("linalg", "coarsen", "relax", "interp", "amg/methods", "amg/solver", "amg/api")
+        used = names(path for layer in layers for path in (ROOT / layer).rglob("*.[ch]pp"))
+        self.assertIn("MPI_Isend", used)
+        self.assertEqual(used - names((ROOT / "amg/bindings/python/one_process/include").iterdir()), set())
+
 
 if __name__ == "__main__":
     unittest.main()
