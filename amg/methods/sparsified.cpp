@@ -74,7 +74,9 @@ class Sparsified final : public Transfer {
 
   DistMatrix coarse_matrix(const DistMatrix& A, Span<const double> norms,
                            const GalerkinOptions& options) override {
-    return sparsify(exact_->coarse_matrix(A, norms, options), share_);
+    GalerkinOptions unrecorded = options;
+    unrecorded.record = false;  // A's pattern may have been sparsified too, and would change with its values.
+    return sparsify(exact_->coarse_matrix(A, norms, unrecorded), share_);
   }
   PackedTransfer pack(const OperatorOptions& options) const override { return exact_->pack(options); }
   bool fits(const DistMatrix& A) const override { return exact_->fits(A); }

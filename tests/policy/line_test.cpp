@@ -174,13 +174,18 @@ using LineSmoothing = OnEachDevice;
 // With one level, the smoother is all that there is.
 TEST_P(LineSmoothing, SolvesAlongWhicheverDirectionIsStrong) {
   const int side = GetParam() == Backend::checking ? 4 : 9;
-  for (const int axis : {0, 1}) {  // The ranks split the third.
+  for (const int axis : {0, 1}) {
     std::array widths{Vector(side, 1), Vector(side, 1), Vector(side + 3, 1)};
     widths[axis] = Vector(4 * side, 0.002);
     const Rows A = trilinear(widths);
+    const int planes = side + 2;
+    Owners whole_planes;  // So that no line is cut.
+    for (const auto i : below(std::ssize(A)))
+      whole_planes.push_back(static_cast<int>(i * planes / std::ssize(A) * comm.size() / planes));
     for (const auto& [format, most] :
          {std::pair("precision=double", 20), {"matrix-format=csr", 20}, {"matrix-format=sliced", 50}}) {
-      const Solved solved = solve(A, std::string("max-levels=1 smoother=line ") + format);
+      const Solved solved =
+          solve(A, whole_planes, options(std::string("max-levels=1 smoother=line ") + format));
       EXPECT_TRUE(solved.result.converged) << format;
       EXPECT_EQ(solved.result.krylov, "pcg") << format;
       EXPECT_LE(solved.result.iterations, most) << format;
