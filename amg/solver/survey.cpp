@@ -126,18 +126,26 @@ struct SurveyGraph {
     const auto length = static_cast<double>(A.row(i).size());
     sums[squared_lengths] += length * length;
     if ((scramble(i) & (stride - 1)) != 0) return;
+    // The pair is drawn at random, since a numbering can be against any fixed choice: in a refined mesh, a
+    // new point's first two neighbours are the two ends of its edge.
     const Span<const Index> columns = first_columns(i);
-    Index first = i;
+    const auto usable = [&](Offset e) { return columns[e] != i && columns[e] < rows; };
+    std::uint32_t count = 0;
+    for (const Offset e : below(columns.size)) count += usable(e) ? 1 : 0;
+    if (count < 2) return;
+    const std::uint32_t draw = scramble(Global{i} + rows);
+    const std::uint32_t first = draw % count;
+    const std::uint32_t second = (first + 1 + draw / count % (count - 1)) % count;
+    Index j = i;
+    Index k = i;
+    std::uint32_t seen = 0;
     for (const Offset e : below(columns.size)) {
-      const Index j = columns[e];
-      if (j == i || j >= rows) continue;
-      if (first != i) {
-        sums[pairs] += 1;
-        sums[cycles] += joined(first, j, i) ? 1 : 0;
-        return;
-      }
-      first = j;
+      if (!usable(e)) continue;
+      if (seen == first) j = columns[e];
+      if (seen++ == second) k = columns[e];
     }
+    sums[pairs] += 1;
+    sums[cycles] += joined(j, k, i) ? 1 : 0;
   }
 };
 

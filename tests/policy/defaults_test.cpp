@@ -55,9 +55,20 @@ TEST_P(Measuring, StiffnessGrowsWithTheTimeStep) {
 TEST_P(Measuring, AGridHasShortCyclesAndARandomGraphHasFew) {
   const Properties grid = measured(grid_laplacian(8, 8, 8));
   const Properties graph = measured(random_graph(1500, 6, 1));
-  EXPECT_GT(grid.short_cycle_share, 0.8);
+  EXPECT_GT(grid.short_cycle_share, 0.7);
   EXPECT_LT(graph.short_cycle_share, 0.1);
   EXPECT_NEAR(graph.branching, 6, 0.3);  // A Poisson distribution's mean.
+}
+
+// Every other plane is numbered first, so in the rest a point's first two neighbours are opposite each other.
+TEST_P(Measuring, TheNumberingOfARefinedGridHidesNoCycles) {
+  const auto number = [](int i) { return i % 100 + 100 * (i / 200 + (i / 100 % 2) * 5); };
+  const Rows natural = grid_laplacian(10, 10, 9);
+  Rows refined(900);
+  for (const int i : below(900)) {
+    for (const auto& [j, value] : natural[i]) refined[number(i)][number(j)] = value;
+  }
+  EXPECT_GT(measured(refined).short_cycle_share, 0.7);
 }
 
 TEST_P(Measuring, SparsifyingMovesSmallCouplingsToTheDiagonal) {

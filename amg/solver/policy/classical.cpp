@@ -1,5 +1,7 @@
 #include "amg/solver/policy/classical.hpp"
 
+#include <cmath>
+
 #include "amg/solver/policy/cost.hpp"
 
 namespace cairn {
@@ -30,8 +32,11 @@ constexpr double most_branching_without_cycles = 3.5;
 // Once levels that grow hold this many times the entries of A, each further A's worth halves the weights.
 constexpr double complexity_to_narrow = 3;
 
-// More would take away the diffusion across the flow, on which the smoothest modes depend.
-constexpr double sparsified_share = 0.01;
+// Sparsifying takes away some of the diffusion across the flow, on which the smoothest modes depend. The
+// error adds up along a streamline, so the share that is dropped is this over the points across the domain.
+// Twice as much begins to cost iterations in a closed vortex.
+constexpr double sparsified_per_streamline = 0.5;
+constexpr double most_sparsified = 0.01;
 
 // Where the Ruge-Stueben pass has kept this share of a level's points, CLJP takes over, as in BoomerAMG.
 constexpr double slow_coarsening = 0.75;
@@ -79,6 +84,11 @@ void choose_for_graph_without_cycles(Plan& plan) {
 
 }  // namespace
 
+// A user who gives a weight means that of l1-Jacobi.
+bool chooses_smoother(const Config& config) {
+  return config.smoother.method == Smoothing::automatic && config.smoother.weight == 0;
+}
+
 void choose_classical(Plan& plan) {
   Config& config = plan.config;
   const Properties& A = plan.properties;
@@ -86,18 +96,28 @@ void choose_classical(Plan& plan) {
   const bool usual = config.block_size == 1 && config.coarsening.method == Coarsening::pmis;
   if (config.strength.rise == automatic)
     config.strength.rise = usual && A.departure > no_departure ? strength_rise : 0;
-  if (config.sparsify == automatic) config.sparsify = usual && !config.sturdy ? sparsified_share : 0;
+  if (config.sparsify == automatic) {
+    const double across = std::cbrt(static_cast<double>(A.rows));
+    config.sparsify =
+        usual && !config.sturdy ? smaller(sparsified_per_streamline / across, most_sparsified) : 0;
+  }
   if (A.symmetric || config.reusable) config.sparsify = 0;
   if (config.max_levels > 1) choose_for_graph_without_cycles(plan);
 
   if (config.aggressive_levels != automatic) return;
-  if (!usual || !A.symmetric || !A.one_sign || config.sturdy ||
+  const bool smoother_suits = A.symmetric || chooses_smoother(config);
+  if (!usual || !smoother_suits || !A.one_sign || config.sturdy || config.max_levels == 1 ||
       !aggressive_pays(plan, {{A.rows, A.entries}})) {
     config.aggressive_levels = 0;
-  } else if (config.max_levels > 1) {
-    plan.notes.emplace_back(
-        "aggressive coarsening, because it should save more time than its iterations take");
+    return;
   }
+  plan.notes.emplace_back("aggressive coarsening, because it should save more time than its iterations take");
+  if (A.symmetric) return;
+  // A Jacobi step carries a correction one point downstream. Coarse points that are two apart need two steps,
+  // and an interpolation that reaches as far. A second aggressive level would lose more than it saves.
+  config.aggressive_levels = 1;
+  config.smoother.method = Smoothing::chebyshev;
+  if (config.interpolation.multipass_sweeps == automatic) config.interpolation.multipass_sweeps = 1;
 }
 
 ClassicalSettings classical_settings(const Plan& plan, const std::vector<LevelSize>& levels) {

@@ -6,6 +6,9 @@
 
 namespace cairn {
 
+// Whether the smoother is left to the policy.
+bool chooses_smoother(const Config& config);
+
 // Makes the choices that depend on the finest matrix alone.
 void choose_classical(Plan& plan);
 

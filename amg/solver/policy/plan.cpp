@@ -20,11 +20,6 @@ constexpr double least_line_share = 0.1;
 // After a slow solve, Chebyshev's polynomial has this degree.
 constexpr int sturdy_chebyshev_degree = 3;
 
-// A user who gives a weight means that of l1-Jacobi.
-bool chooses_smoother(const Config& config) {
-  return config.smoother.method == Smoothing::automatic && config.smoother.weight == 0;
-}
-
 void choose_precision(Plan& plan) {
   Config& config = plan.config;
   if (config.preconditioner != Preconditioning::amg || config.kernels == ProductKernels::cusparse)
