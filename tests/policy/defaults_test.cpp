@@ -165,6 +165,19 @@ TEST(Plans, AChoiceChangesOnceAsTheMatrixGrows) {
   }
 }
 
+TEST(Plans, OnlyConvectionIsSparsifiedAndLessAsItGrows) {
+  const auto dropped = [](Global rows, double kept) {
+    Properties A = seven_points(rows);
+    A.symmetric = false;
+    const Plan plan = make_plan(make_config({{"aggressive-levels", "0"}}), A, {});
+    const auto coarse = static_cast<Global>(kept * static_cast<double>(rows));
+    return classical_settings(plan, {{rows, A.entries}, {coarse, 14 * coarse}}).dropped_share;
+  };
+  EXPECT_EQ(dropped(1000000, 0.45), 0);
+  EXPECT_GT(dropped(8000000, 0.55), 0);
+  EXPECT_LT(dropped(8000000, 0.55), dropped(1000000, 0.55));
+}
+
 TEST(Plans, LevelsThatKeepGrowingGetFewerWeights) {
   const Plan plan = make_plan({}, seven_points(1000), {});
   const auto weights = [&](const std::vector<LevelSize>& levels) {

@@ -37,6 +37,11 @@ constexpr double complexity_to_narrow = 3;
 // Twice as much begins to cost iterations in a closed vortex.
 constexpr double sparsified_per_streamline = 0.5;
 constexpr double most_sparsified = 0.01;
+// In anisotropic diffusion, the small couplings are all that ties the lines together, and must stay. Its
+// strong couplings are mutual, so an independent set keeps at most one point in two, and one at distance two
+// about one in three. More shows couplings that go one way, as those of convection do.
+constexpr double most_kept_by_mutual_couplings = 1.0 / 2;
+constexpr double most_kept_aggressively = 1.0 / 3;
 
 // Where the Ruge-Stueben pass has kept this share of a level's points, CLJP takes over, as in BoomerAMG.
 constexpr double slow_coarsening = 0.75;
@@ -57,6 +62,12 @@ bool aggressive_pays(const Plan& plan, const std::vector<LevelSize>& levels) {
   const bool sweep = sweeps == automatic ? wants_sweep(plan, levels, share) : sweeps > 0;
   return cost_of_coarsening(plan, levels, sweep ? Coarsen::aggressive_with_sweep : Coarsen::aggressive,
                             share) < cost_of_coarsening(plan, levels, Coarsen::standard, share);
+}
+
+double sparsified_share(const Config& config, const std::vector<LevelSize>& levels) {
+  const double mutual = config.aggressive_levels > 0 ? most_kept_aggressively : most_kept_by_mutual_couplings;
+  if (levels.size() < 2 || share_kept(levels, 0) <= mutual) return 0;
+  return smaller(sparsified_per_streamline / std::cbrt(static_cast<double>(levels[0].rows)), most_sparsified);
 }
 
 int weights_for(const std::vector<LevelSize>& levels) {
@@ -96,11 +107,7 @@ void choose_classical(Plan& plan) {
   const bool usual = config.block_size == 1 && config.coarsening.method == Coarsening::pmis;
   if (config.strength.rise == automatic)
     config.strength.rise = usual && A.departure > no_departure ? strength_rise : 0;
-  if (config.sparsify == automatic) {
-    const double across = std::cbrt(static_cast<double>(A.rows));
-    config.sparsify =
-        usual && !config.sturdy ? smaller(sparsified_per_streamline / across, most_sparsified) : 0;
-  }
+  if (config.sparsify == automatic && (!usual || config.sturdy)) config.sparsify = 0;
   if (A.symmetric || config.reusable) config.sparsify = 0;
   if (config.max_levels > 1) choose_for_graph_without_cycles(plan);
 
@@ -127,6 +134,7 @@ ClassicalSettings classical_settings(const Plan& plan, const std::vector<LevelSi
                              config.interpolation, config.sparsify};
   settings.coarsening.shared_rounds = shared_coarsening_rounds;
   if (config.aggressive_levels == automatic) settings.aggressive = aggressive_pays(plan, levels);
+  if (config.sparsify == automatic) settings.dropped_share = sparsified_share(config, levels);
   if (config.interpolation.max_weights == automatic) settings.interpolation.max_weights = weights_for(levels);
   settings.multipass_sweeps = [&plan, levels](double share) {
     const int asked = plan.config.interpolation.multipass_sweeps;
