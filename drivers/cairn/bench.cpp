@@ -115,7 +115,7 @@ Fixture stored_fixture(const Comm& world, const BenchArguments& given, const Opt
   return {name, files.matrix, [&world, &options, files] {
             LoadedSystem loaded =
                 read_system(world, files.matrix,
-                            {.check = room_to_solve(world, options), .coordinates = files.coordinates});
+                            {room_to_solve(world, options), given_block_size(options), files.coordinates});
             return with_benchmarks_b(world, {std::move(loaded.A), {}, std::move(loaded.hints)});
           }};
 }

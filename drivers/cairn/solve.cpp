@@ -31,7 +31,6 @@ Exit status: 0 converged, 1 not converged, 2 bad input or usage, 3 out of memory
 
 struct SolveArguments {
   InputArguments inputs;
-  std::string out;
   std::string machine;
   JsonArgument json;
   SolverArguments solver;
@@ -106,10 +105,10 @@ int run_solve(const Comm& world, const SolveArguments& given) {
   const LedgerSummary ledger = summarise(world, statistics.ledger, solves);
   console.print(fmt::format("\n{}\n{}", levels_text(statistics), costs_text(statistics, all, ledger)));
 
-  if (!given.out.empty()) {
+  if (!given.inputs.out.empty()) {
     console.progress("writing x");
     write_vectors(
-        world, given.out, inputs.solutions(),
+        world, given.inputs.out, inputs.solutions(),
         all.converged ? "" : fmt::format("Not converged: relative residual {:.3e}", all.relative_residual));
   }
   Json report = report_json(matrix, options, statistics, solves, ledger);
@@ -137,10 +136,9 @@ Command solve_command() {
         .value_name = "FILE",
         .group = "Problem",
         .continued_in = "--out"},
-       {"--out", &given->out, "Write x as a Matrix Market array, or in binary to NAME.petsc or NAME.npy",
-        "FILE"},
-       {"--machine", &given->machine, "Set host-rows and rows-per-rank from a cairn calibrate profile",
-        "FILE"},
+       {"--out", &given->inputs.out,
+        "Write x as a Matrix Market array, or in binary to NAME.petsc or NAME.npy", "FILE"},
+       {"--machine", &given->machine, "Set host-rows from a cairn calibrate profile", "FILE"},
        {"--benchmark", &given->inputs.benchmark,
         "As in cairn bench: a first run to warm up, and its b unless --rhs"}});
   given->json.add_to(command);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "drivers/common/output_file.hpp"
 #include "drivers/common/room.hpp"
 
 namespace cairn {
@@ -61,7 +62,9 @@ void SolveInputs::load_vectors(const InputArguments& given) {
     for (const Array<double>& b : b_) x_.emplace_back(b.size());
     return;
   }
-  x_ = read_vectors(world_, given.guess, Role::guess, share(), room);
+  // A file that x is to replace must not hold a whole system.
+  const bool replaced = world_.any(same_file(given.out, given.guess));
+  x_ = read_vectors(world_, given.guess, replaced ? Role::other : Role::guess, share(), room);
   if (x_.size() != b_.size()) {
     throw Error(Fault::bad_input, fmt::format("{}: the guess and the right-hand side have {} and {} columns",
                                               given.guess, x_.size(), b_.size()));

@@ -11,6 +11,7 @@ struct InputArguments {
   MatrixArguments matrix;
   std::string rhs;
   std::string guess;
+  std::string out;
   bool benchmark = false;
 };
 

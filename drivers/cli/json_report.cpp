@@ -102,12 +102,6 @@ void JsonArgument::add_to(Command& command) {
   command.arguments.push_back({"--json", &path_, "Write the results as JSON", "FILE"});
 }
 
-void JsonArgument::require_writable(const Comm& world) const {
-  world.collectively([&] {
-    if (world.rank() == 0 && !path_.empty()) cairn::require_writable(path_);
-  });
-}
-
 void JsonArgument::write(const Comm& world, const Json& report_of_rank_0) const {
   world.collectively([&] {
     if (world.rank() != 0 || path_.empty()) return;

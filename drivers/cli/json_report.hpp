@@ -28,8 +28,7 @@ class JsonArgument {
   // Adds --json. This object must then stay where it is.
   void add_to(Command& command);
   const std::string& path() const { return path_; }
-  // Both are collective and do nothing without --json. Check before the work, and write after it.
-  void require_writable(const Comm& world) const;
+  // Collective. It does nothing without --json.
   void write(const Comm& world, const Json& report_of_rank_0) const;
 
  private:

@@ -5,6 +5,8 @@
 
 namespace cairn {
 
+int given_block_size(const Options& options) { return std::max(0, make_config(options.values()).block_size); }
+
 void MatrixArguments::add_without_hints_to(Command& command) {
   problem_.add_to(command, all_problem_names());
   command.arguments.push_back({"--matrix", &path_,
@@ -60,9 +62,8 @@ LinearSystem MatrixArguments::load(const Comm& world, const Options& options) co
 }
 
 LoadedSystem MatrixArguments::read(const Comm& world, const Options& options, bool with_rhs) const {
-  const int block_size = std::max(0, make_config(options.values()).block_size);
-  LoadedSystem system =
-      read_system(world, path_, {room_to_solve(world, options), block_size, coordinates_, with_rhs});
+  LoadedSystem system = read_system(
+      world, path_, {room_to_solve(world, options), given_block_size(options), coordinates_, with_rhs});
   system.hints.near_null_space = near_null_space(world, system.A.share());
   return system;
 }

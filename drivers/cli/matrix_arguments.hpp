@@ -6,6 +6,9 @@
 
 namespace cairn {
 
+// The option block-size, or 0 if it is left to the solver.
+int given_block_size(const Options& options);
+
 class MatrixArguments {
  public:
   // This object must then stay where it is. The second leaves out --coordinates and --near-null-space.

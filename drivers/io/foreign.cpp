@@ -36,6 +36,8 @@ constexpr auto signatures = std::to_array<Signature>(
      {0, "\x01\0\0\0\0\0\0\0"sv,
       "hypre's binary IJ form is not read, so write text with HYPRE_IJMatrixPrint"},
      {0, "%%NVAMGBinary", "this is AmgX's binary form, so write the system with matrix_writer=matrixmarket"},
+     {0, "%%MatrixNVAMG",
+      "this is an older form of AmgX, so load it there and write it with AMGX_write_system"},
      {0, "MATLAB 5.0", "this is a MATLAB file, so convert it with scipy.io.loadmat and scipy.io.mmwrite"},
      {0, "MATLAB 7.3",
       "this is a MATLAB 7.3 file, so save it with -v7, and convert that with scipy.io.loadmat and "

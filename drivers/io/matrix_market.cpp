@@ -22,7 +22,8 @@ std::string_view keyword(Scanner& scanner, std::string_view kind,
     if (same_word(word, choice)) return choice;
   }
   scanner.refuse(fmt::format("the banner's {} is {}, not one of {}", kind,
-                             word.empty() ? "missing" : quote(word), fmt::join(choices, ", ")));
+                             word.empty() ? "missing" : quote(word),
+                             fmt::join(choices.begin(), choices.end(), ", ")));
 }
 
 void read_field(Scanner& scanner) {

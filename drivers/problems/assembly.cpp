@@ -13,15 +13,24 @@ struct Neighbours {
   std::array<Global, 27> number;
   std::array<int, 27> step;
 
+  CAIRN_HD void append(Global new_number, int new_step) {
+    number[count] = new_number;
+    step[count++] = new_step;
+  }
+
   // Insertion sort: the steps are out of order only where they reach into another rank's box.
-  CAIRN_HD void add(Global new_number, int new_step) {
-    int k = count++;
-    for (; k > 0 && number[k - 1] > new_number; --k) {
-      number[k] = number[k - 1];
-      step[k] = step[k - 1];
+  CAIRN_HD void sort() {
+    for (int next = 1; next < count; ++next) {
+      const Global moved_number = number[next];
+      const int moved_step = step[next];
+      int k = next;
+      for (; k > 0 && number[k - 1] > moved_number; --k) {
+        number[k] = number[k - 1];
+        step[k] = step[k - 1];
+      }
+      number[k] = moved_number;
+      step[k] = moved_step;
     }
-    number[k] = new_number;
-    step[k] = new_step;
   }
 };
 
@@ -47,14 +56,27 @@ struct Lattice {
     return box.contains(p) ? first + box.number(p) : grid.row(p);
   }
 
-  // Calls visit(k, q) for each step k that couples p to a point q. `values` matter only with drop_zeros.
-  template <class Visit>
-  CAIRN_HD void for_each_coupling(const Triple& p, const Stencil::Values& values, const Visit& visit) const {
+  // Whether all 26 neighbours of p are in the box, at fixed distances from its number.
+  CAIRN_HD bool is_inner(const Triple& p) const {
+    return !stencil.shuffled && box.contains({p[0] - 1, p[1] - 1, p[2] - 1}) &&
+           box.contains({p[0] + 1, p[1] + 1, p[2] + 1});
+  }
+
+  // Of the rank's i-th point. `values` matter only with drop_zeros.
+  CAIRN_HD void find_neighbours(Offset i, const Triple& p, const Stencil::Values& values,
+                                Neighbours& found) const {
+    const bool inner = is_inner(p);
     for (int k = 0; k < stencil.size; ++k) {
       const Stencil::Step& step = stencil.steps[k];
+      if (stencil.drop_zeros && values[k] == 0) continue;
+      if (inner) {
+        found.append(first + i + step[0] + box.extent[0] * (step[1] + box.extent[1] * step[2]), k);
+        continue;
+      }
       const Triple q{p[0] + step[0], p[1] + step[1], p[2] + step[2]};
-      if (whole().contains(q) && !(stencil.drop_zeros && values[k] == 0)) visit(k, q);
+      if (whole().contains(q)) found.append(number(q), k);
     }
+    if (!inner) found.sort();
   }
 };
 
@@ -65,12 +87,17 @@ struct CountEntries {
   CAIRN_HD void operator()(Offset i) const {
     const Stencil& stencil = lattice.stencil;
     const Triple p = lattice.point(i);
-    Stencil::Values room;
-    const Stencil::Values& values = stencil.drop_zeros
-                                        ? formulas::values_at(stencil, lattice.grid.points(), p, 0, 0, room)
-                                        : stencil.values;
-    Offset count = 0;
-    lattice.for_each_coupling(p, values, [&](int /*k*/, const Triple& /*q*/) { ++count; });
+    Offset count = stencil.size;
+    if (stencil.drop_zeros || !lattice.is_inner(p)) {
+      Stencil::Values room;
+      Neighbours neighbours;
+      lattice.find_neighbours(i, p,
+                              stencil.drop_zeros
+                                  ? formulas::values_at(stencil, lattice.grid.points(), p, 0, 0, room)
+                                  : stencil.values,
+                              neighbours);
+      count = neighbours.count;
+    }
     for (int a = 0; a < stencil.unknowns; ++a)
       offsets[i * stencil.unknowns + a + 1] = count * stencil.unknowns;
   }
@@ -93,10 +120,7 @@ struct WriteEntries {
       const int b = pair % unknowns;
       const Stencil::Values& weights =
           formulas::values_at(lattice.stencil, lattice.grid.points(), p, a, b, room);
-      if (pair == 0) {
-        lattice.for_each_coupling(p, weights,
-                                  [&](int k, const Triple& q) { neighbours.add(lattice.number(q), k); });
-      }
+      if (pair == 0) lattice.find_neighbours(i, p, weights, neighbours);
       Offset at = offsets[i * unknowns + a] + b;
       for (int k = 0; k < neighbours.count; ++k, at += unknowns) {
         columns[at] = static_cast<Column>(neighbours.number[k] * unknowns + b);

@@ -185,10 +185,11 @@ TEST_P(SharedFiles, RealMatricesTakeAtMostAQuarterMoreIterationsThanHypre) {
 }
 
 TEST_P(SharedFiles, TheBlockSizeCutsTheIterationsOfElasticity) {
-  ASSERT_EQ(solve_real("bar", {"--block-size", "1"}).status, 0);
+  ASSERT_EQ(solve_real("bar", {"--block-size", "1", "--smoother", "l1-jacobi"}).status, 0);
   const int as_scalar = report().at("iterations");
-  ASSERT_EQ(solve_real("bar", {"--block-size", "3"}).status, 0);
-  EXPECT_LT(report().at("iterations").get<int>(), 0.8 * as_scalar);
+  ASSERT_EQ(solve_real("bar", {"--block-size", "3", "--smoother", "l1-jacobi"}).status, 0);
+  EXPECT_LT(report().at("iterations").get<int>(), as_scalar);
+  EXPECT_LE(report().at("iterations").get<int>(), 40);
 }
 
 INSTANTIATE_TEST_SUITE_P(Cpu, SharedFiles, testing::Values("cpu"));

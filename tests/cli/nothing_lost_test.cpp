@@ -64,6 +64,10 @@ TEST_F(NothingLost, TheSolutionMayContinueItsGuessButNotReplaceB) {
   const std::string matrix = save("A.mtx", two_rows);
   const std::string x = save("x.mtx", array_text({0, 0}));
   expect_spared({"solve", "--matrix", matrix, "--rhs", x, "--guess", x, "--out", x}, x);
+  const std::string dump =
+      save("dump.mtx",
+           "%%MatrixMarket matrix coordinate real general\n%%AMGX solution\n2 2 2\n1 1 2\n2 2 4\n2\n0\n0\n");
+  expect_refusal(cairn({"solve", "--matrix", matrix, "--guess", dump, "--out", dump}), 2, {"holds a matrix"});
   ASSERT_EQ(cairn({"solve", "--matrix", matrix, "--guess", x, "--out", x}).status, 0);
   EXPECT_LT(largest_error(PlainFile(x).values, {0.5, 0.25}), 1e-8);
 }

@@ -225,6 +225,18 @@ TEST_P(Solve, IjFilesGiveTheSameBitsAsMatrixMarket) {
   EXPECT_EQ(solution(), expected);
 }
 
+TEST_P(Solve, AConvertedSystemGivesTheSameBits) {
+  const Words text{"--matrix", save("A.mtx", laplace_text(6)), "--rhs",
+                   save("b.mtx", array_text(sines(432), 2))};
+  ASSERT_EQ(solve(text).status, 0);
+  const Values expected = solution();
+  ASSERT_EQ(cairn({"convert", text[0], text[1], text[2], text[3], "--out", path("A.petsc")}).status, 0);
+  ASSERT_EQ(solve({"--matrix", path("A.petsc")}).status, 0);
+  EXPECT_EQ(solution(), expected);
+  expect_refusal(cairn({"convert", "--matrix", path("A.petsc"), "--out", path("A.petsc")}), 2, {"overwrite"});
+  expect_refusal(cairn({"convert", "--matrix", path("A.petsc"), "--out", path("B.mtx")}), 2, {"only PETSc"});
+}
+
 TEST_P(Solve, TheCommandLineOverridesTheConfigAndAReportsOptionsAreAConfig) {
   const std::string config = save("config.json", R"({"krylov": "gmres", "tol": 1e-2})");
   ASSERT_EQ(solve({"--problem", "27pt", "-n", "8", "--tol", "1e-10", "--config", config}).status, 0);
