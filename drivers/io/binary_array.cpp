@@ -1,10 +1,10 @@
 #include "drivers/io/binary_array.hpp"
 
 #include <fmt/format.h>
+#include <omp.h>
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 
 namespace cairn {
 namespace {
@@ -18,18 +18,28 @@ std::uint64_t reversed(std::uint64_t bits) { return __builtin_bswap64(bits); }
 
 // `Bits` is the unsigned integer of the size of `From`.
 template <class From, class Bits, class To>
-void convert_from(const char* bytes, std::endian order, Array<To>& out) {
+void convert_from(const InputFile& bytes, std::endian order, Array<To>& out) {
+  constexpr Offset piece = 1 << 17;  // Elements that a thread reads at once, and that stay in its cache.
+  constexpr Offset size = sizeof(Bits);
   const Offset count = std::ssize(out);
-#pragma omp parallel for schedule(static) if (count > worth_threads)
-  for (Offset k = 0; k < count; ++k) {
-    Bits bits;
-    std::memcpy(&bits, bytes + k * sizeof(Bits), sizeof(Bits));
-    out[k] = static_cast<To>(+std::bit_cast<From>(order == std::endian::native ? bits : reversed(bits)));
+  const int threads = count > piece ? omp_get_max_threads() : 1;
+  Array<Bits> room(threads * std::min(piece, count));
+  bool whole = true;
+#pragma omp parallel for schedule(static) reduction(&& : whole) num_threads(threads)
+  for (Offset first = 0; first < count; first += piece) {
+    Bits* const bits = room.data() + omp_get_thread_num() * piece;
+    const Offset length = std::min(piece, count - first);
+    whole = whole && bytes.read(first * size, length * size, reinterpret_cast<char*>(bits));
+    for (Offset k = 0; whole && k < length; ++k) {
+      out[first + k] =
+          static_cast<To>(+std::bit_cast<From>(order == std::endian::native ? bits[k] : reversed(bits[k])));
+    }
   }
+  if (!whole) refuse_input(bytes.name(), "the file cannot be read to its end");
 }
 
 template <class Bits, class To>
-void convert_integers(const char* bytes, const NumberType& type, Array<To>& out) {
+void convert_integers(const InputFile& bytes, const NumberType& type, Array<To>& out) {
   if (type.kind == NumberType::Kind::integer) {
     convert_from<std::make_signed_t<Bits>, Bits>(bytes, type.order, out);
   } else {
@@ -61,7 +71,7 @@ Array<T> BinaryArray::convert(Offset first, Offset count) const {
     refuse_input(name(), "the sizes of the arrays do not agree");
   }
   Array<T> out(count);
-  const char* const bytes = bytes_.text().data() + first * type_.bytes;
+  const InputFile bytes = bytes_.part(first * type_.bytes, count * type_.bytes, name());
   if (type_.kind == NumberType::Kind::real) {
     if constexpr (std::is_integral_v<T>) {
       refuse_input(name(), "indices must be integers");

@@ -14,6 +14,12 @@
 
 namespace cairn {
 
+struct InputFile::Mapping {
+  int descriptor;
+  char* start;
+  std::size_t bytes;
+};
+
 InputFile::InputFile(const std::string& path) : name_(path) {
   struct stat status {};
   if (stat(path.c_str(), &status) != 0) refuse_input(path, std::strerror(errno));
@@ -26,13 +32,27 @@ InputFile::InputFile(const std::string& path) : name_(path) {
   if (descriptor < 0) refuse_input(path, std::strerror(errno));
   void* const data = mmap(nullptr, status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
   const int cause = errno;
-  close(descriptor);
   if (data == MAP_FAILED) {
+    close(descriptor);
     throw Error(cause == ENOMEM ? Fault::out_of_memory : Fault::bad_input,
                 fmt::format("{}: cannot map the file: {}", path, std::strerror(cause)));
   }
   text_ = {static_cast<const char*>(data), static_cast<std::size_t>(status.st_size)};
-  mapping_.reset(data, [bytes = text_.size()](void* start) { munmap(start, bytes); });
+  mapping_.reset(new Mapping{descriptor, static_cast<char*>(data), text_.size()}, [](const Mapping* mapping) {
+    munmap(mapping->start, mapping->bytes);
+    close(mapping->descriptor);
+    delete mapping;
+  });
+}
+
+bool InputFile::read(Offset first, Offset bytes, char* to) const {
+  const Offset start = text_.data() - mapping_->start + first;
+  for (Offset done = 0; done < bytes;) {
+    const ssize_t count = pread(mapping_->descriptor, to + done, bytes - done, start + done);
+    if (count == 0 || (count < 0 && errno != EINTR)) return false;
+    done += std::max<ssize_t>(count, 0);
+  }
+  return true;
 }
 
 InputFile InputFile::part(Offset first, Offset bytes, std::string name) const {

@@ -22,6 +22,9 @@ class InputFile {
   const std::string& name() const { return name_; }
   Offset size() const { return std::ssize(text_); }
   std::string_view text() const { return text_; }
+  // Copies bytes by the system's read, which for large pieces is much cheaper than a page fault per page,
+  // above all on a parallel file system. False if that fails. Several threads may call it at once.
+  bool read(Offset first, Offset bytes, char* to) const;
   // The start of the first line that begins at or after `byte`.
   Offset line_start(Offset byte) const;
   // Counted from 1. This reads all that comes before, so it is for messages only.
@@ -31,7 +34,9 @@ class InputFile {
 
  private:
   std::string name_;
-  std::shared_ptr<void> mapping_;
+  struct Mapping;
+
+  std::shared_ptr<const Mapping> mapping_;
   std::string_view text_;
 };
 

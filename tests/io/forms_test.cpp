@@ -1,9 +1,11 @@
 // One system in every form that is read. make_forms.py describes it and writes the binary ones.
 #include <fmt/format.h>
+#include <omp.h>
 
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numeric>
 #include <random>
 
 #include "drivers/io/read.hpp"
@@ -184,6 +186,18 @@ TEST_F(Forms, WhatIsWrittenForPetscIsItsFormAndReadsBack) {
   expect_vectors(path("x.npy"), {guess, b});
   save("A.petsc.info", "-vecload_block_size 1\n-matload_block_size 3\n");
   EXPECT_EQ(load(path("A.petsc"), 0).hints.block_size, 3);
+}
+
+TEST_F(Forms, AnArrayOfSeveralPiecesIsReadWhole) {
+  constexpr Global rows = 400'001;
+  const Offset own_rows = world.rank() == 0 ? rows : 0;
+  Vectors counting{Array<double>(own_rows)};
+  std::iota(counting[0].begin(), counting[0].end(), 0.5);
+  write_vectors(world, path("x.petsc"), counting);
+  const int threads = omp_get_max_threads();
+  omp_set_num_threads(3);
+  EXPECT_TRUE(read_vectors(world, path("x.petsc"), Role::rhs, {rows, rows - own_rows, own_rows}) == counting);
+  omp_set_num_threads(threads);
 }
 
 TEST_F(Forms, OtherFormsAreNamedWithTheWayToConvertThem) {
