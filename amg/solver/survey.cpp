@@ -60,7 +60,7 @@ struct RowSums {
 // vanishes for a symmetric matrix and almost surely for no other.
 struct SurveyRow {
   using Sum = Findings;
-  static constexpr int most_registers = 64;
+  [[maybe_unused]] static constexpr int most_registers = 64;
   CsrView A;
   ColumnView columns;
   Span<double> norms;

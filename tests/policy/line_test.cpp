@@ -176,7 +176,7 @@ TEST_P(LineSmoothing, SolvesAlongWhicheverDirectionIsStrong) {
   const int side = GetParam() == Backend::checking ? 4 : 9;
   for (const int axis : {0, 1}) {
     std::array widths{Vector(side, 1), Vector(side, 1), Vector(side + 3, 1)};
-    widths[axis] = Vector(4 * side, 0.002);
+    widths[axis] = Vector(Offset{4} * side, 0.002);
     const Rows A = trilinear(widths);
     const int planes = side + 2;
     Owners whole_planes;  // So that no line is cut.

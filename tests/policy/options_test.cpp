@@ -21,7 +21,7 @@ using Given = std::map<std::string, std::string>;
 Given read_text(const std::string& json) {
   const fs::path path = fs::temp_directory_path() / fmt::format("cairn-options-{}.json", getpid());
   std::ofstream(path) << json;
-  const Given values = Options().read(path).values();
+  Given values = Options().read(path).values();
   fs::remove(path);
   return values;
 }
