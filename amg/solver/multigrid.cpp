@@ -65,20 +65,21 @@ bool Multigrid::build_once(Reusable earlier) {
 // The coarsest matrix alone cannot tell a null vector, blurred by rounding, from a mode that is truly weak,
 // such as that of a region behind a sealing layer. The first must be left out and the second kept. The finest
 // matrix can tell: it shows how many null vectors there are to account for.
-bool Multigrid::settle_weak_modes(bool other_signs) {
+bool Multigrid::settle_weak_modes(const FloatingSigns::Counts& signs) {
   const double rounding =
       plan_.properties.near_m_matrix ? policy::rounding_mode_of_m_matrix : policy::rounding_mode;
   const std::vector<double> modes = M_->weak_modes();
   const auto count_up_to = [&](double size) -> std::int64_t {
     return std::ranges::count_if(modes, [=](double mode) { return mode <= size; });
   };
-  std::array<std::int64_t, 4> counts{std::ssize(modes), count_up_to(unresolved_mode), count_up_to(rounding),
-                                     other_signs ? 1 : 0};
-  context_.comm.reduce(std::span<std::int64_t>(counts), MPI_MAX);
-  const auto [weak, unresolved, at_rounding, signs] = counts;
-  if (weak > 0 || signs > 0) map_.find_null_space(weak == 1 && signs == 0);
+  std::array<std::int64_t, 5> counts{std::ssize(modes), count_up_to(unresolved_mode), count_up_to(rounding),
+                                     signs.lone_points, signs.zero_sums};
+  context_.comm.reduce(std::span<std::int64_t>(counts), MPI_SUM);
+  const auto [weak, unresolved, at_rounding, lone_points, zero_sums] = counts;
+  if (weak + lone_points + zero_sums > 0) map_.find_null_space(weak == 1 && lone_points + zero_sums == 0);
 
-  const Global known = map_.null_space().dimension();
+  // A part that has shrunk to one point has left no weak mode.
+  const Global known = larger<Global>(map_.null_space().dimension() - lone_points, 0);
   seems_singular_ = (kept.lessons.weak_modes_harm ? unresolved : at_rounding) > known;
   keeps_weak_modes_ = unresolved > larger(known, at_rounding) && !kept.lessons.weak_modes_harm;
   if (!keeps_weak_modes_) return true;

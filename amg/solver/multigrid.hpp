@@ -65,7 +65,7 @@ class Multigrid {
  private:
   void build(Reusable earlier);
   bool build_once(Reusable earlier);
-  bool settle_weak_modes(bool other_signs);
+  bool settle_weak_modes(const FloatingSigns::Counts& signs);
 
   Context& context_;
   SystemMap& map_;

@@ -44,6 +44,23 @@ TEST_P(Verdicts, ScaledRowsOrColumnsCostFewIterations) {
   }
 }
 
+TEST_P(Verdicts, RegionsInOtherUnitsAreScaledBackAndScaledRowsKeepPcgAtAnyContrast) {
+  const int side = size(60, 10);
+  const std::size_t rows = 1UL * side * side;
+  Vector halves(rows);
+  for (const int i : below(side * side)) halves[i] = i % side < side / 2 ? 1 : 1e3;
+  const Rows plain = plane_laplacian(side);
+  const Rows rough = beside(rough_diffusion(side, 6), plane_laplacian(3));
+  const Vector D = random_scales(rough.size(), 1, 2);
+  for (const auto& [A, by_rows, by_columns] :
+       {std::tuple{plain, halves, Vector()}, {plain, halves, halves}, {rough, D, Vector()}}) {
+    const Outcome outcome = solve(scaled(A, by_rows, by_columns), by_rows, "tol=1e-7");
+    EXPECT_LE(outcome.exact, 1e-7);
+    EXPECT_EQ(outcome.krylov, "pcg");
+    EXPECT_LE(outcome.iterations, 1.5 * solve(A, Vector(A.size(), 1), "tol=1e-7").iterations);
+  }
+}
+
 TEST_P(Verdicts, HighContrastElasticityAndShiftsAreNotScaled) {
   const int side = size(30, 8);
   Rows shifted = plane_laplacian(side);

@@ -137,7 +137,12 @@ TEST_P(Verdicts, TheRegionBehindASealingLayerGetsItsValue) {
     Rows A = insulated_square(static_cast<int>(side), k);
     Vector b(A.size());
     for (const int i : below(static_cast<int>(side))) A[i][i] += b[i] = 2;
+    // An island's null vector must not pass for the sealed region's mode.
+    const std::size_t cells = A.size();
+    if (seal < 1e-10) A = beside(A, chain({4, 6}));
+    b.resize(A.size());
     Outcome outcome = solve(A, b);
+    outcome.x.resize(cells);
     EXPECT_TRUE(outcome.converged) << seal << outcome.reason;
     EXPECT_THAT(outcome.x, testing::Each(testing::DoubleNear(1, 0.1))) << seal;
   }

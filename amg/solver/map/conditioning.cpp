@@ -2,6 +2,7 @@
 
 #include "amg/solver/block_scaling.hpp"
 #include "amg/solver/map/gather.hpp"
+#include "amg/solver/policy/map.hpp"
 #include "amg/solver/vectors.hpp"
 #include "linalg/exec/launch.hpp"
 #include "linalg/exec/primitives.hpp"
@@ -129,7 +130,10 @@ void Conditioning::give_rows_one_sign() {
 void Conditioning::balance() {
   // The constant is the only near-null vector of a scalar problem alone.
   const Properties& B = properties_;
-  if ((B.symmetric && B.near_m_matrix) || B.block_size > 1 || B.near_null_vectors > 0) return;
+  if (B.block_size > 1 || B.near_null_vectors > 0) return;
+  if (B.symmetric &&
+      B.least_row_sum >= (B.near_m_matrix ? policy::least_row_sum : -policy::imbalance_to_scale))
+    return;
   Scaling scaling = balancing(B_, properties_.symmetric);
   if (!scaling.scales_rows) return;
   notes_.emplace_back(

@@ -1,6 +1,5 @@
 #include "amg/solver/map/parts.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 #include "amg/solver/map/gather.hpp"
@@ -47,7 +46,7 @@ struct SignalZeroSum {
 
   template <class Team>
   CAIRN_HD void operator()(const Team& team, Index i) const {
-    if (sums_to_zero(team, A, i, policy::coarse_zero_sum) && team.leads()) atomic_max(flag[0], 1);
+    if (sums_to_zero(team, A, i, policy::coarse_zero_sum) && team.leads()) atomic_max(flag[1], 1);
   }
 };
 
@@ -56,7 +55,7 @@ struct SignalLonePoint {
   Span<Index> flag;
 
   CAIRN_HD void operator()(Index i) const {
-    if (A.row(i).size() == 1) atomic_max(flag[0], 1);
+    if (A.row(i).size() == 1) atomic_add(flag[0], 1);
   }
 };
 
@@ -290,7 +289,7 @@ Span<Index> FloatingSigns::flag_on(const Exec& exec) {
   for (Buffer<Index>& flag : flags_) {
     if (&flag.exec() == &exec) return flag.span();
   }
-  return flags_.emplace_back(zeros<Index>(exec, 1)).span();
+  return flags_.emplace_back(zeros<Index>(exec, 2)).span();
 }
 
 void FloatingSigns::look_for_lone_points(const DistMatrix& coarse) {
@@ -303,9 +302,13 @@ void FloatingSigns::look_for_zero_sums(const DistMatrix& last) {
                SignalZeroSum{last.local().view(), flag_on(last.exec())});
 }
 
-bool FloatingSigns::found() const {
-  return std::any_of(flags_.begin(), flags_.end(),
-                     [](const Buffer<Index>& flag) { return download(flag)[0] != 0; });
+FloatingSigns::Counts FloatingSigns::found() const {
+  Counts counts;
+  for (const Buffer<Index>& flags : flags_) {
+    const std::vector<Index> values = download(flags);
+    counts = {counts.lone_points + values[0], counts.zero_sums + values[1]};
+  }
+  return counts;
 }
 
 }  // namespace cairn

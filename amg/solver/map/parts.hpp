@@ -51,7 +51,11 @@ class FloatingSigns {
  public:
   void look_for_lone_points(const DistMatrix& coarse);
   void look_for_zero_sums(const DistMatrix& last);
-  bool found() const;
+  struct Counts {
+    Offset lone_points = 0;
+    Offset zero_sums = 0;  // Not zero if there are any.
+  };
+  Counts found() const;
 
  private:
   Span<Index> flag_on(const Exec& exec);

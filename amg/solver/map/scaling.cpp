@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "amg/solver/map/gather.hpp"
+#include "amg/solver/map/symmetriser.hpp"
 #include "amg/solver/policy/map.hpp"
 #include "linalg/exec/launch.hpp"
 
@@ -86,12 +87,15 @@ struct FromFixedPoint {
 };
 
 // A sum s that is negative falls short by the share -s / (2 - s) of its terms, if they have opposite signs.
+// It also counts the sums below `least`.
 struct Shortfall {
-  using Sum = Totals<double, 1>;
+  using Sum = Totals<double, 2>;
   Span<const double> sums;
+  double least;
 
   CAIRN_HD void operator()(Index i, Sum& total) const {
-    if (!(sums[i] >= 0)) total[0] += sums[i] > -HUGE_VAL ? -sums[i] / (2 - sums[i]) : 1;
+    if (!(sums[i] >= 0))
+      total.merge({{sums[i] > -HUGE_VAL ? -sums[i] / (2 - sums[i]) : 1, sums[i] < least ? 1.0 : 0.0}});
   }
 };
 
@@ -131,6 +135,15 @@ Buffer<double> diagonal_of(const DistMatrix& A) {
 // Factors of the columns balance the sums of the rows, and the other way round.
 enum class Sums { of_rows, of_columns };
 
+struct Imbalance {
+  double mean;
+  bool locally_strong;
+
+  bool widespread() const { return mean >= policy::imbalance_to_scale; }
+  bool matters() const { return widespread() || locally_strong; }
+  bool cured_by(const Imbalance& left) const { return left.mean <= policy::imbalance_left * mean; }
+};
+
 class Balancer {
  public:
   explicit Balancer(const DistMatrix& A)
@@ -143,17 +156,25 @@ class Balancer {
     return factors;
   }
 
-  double imbalance(Sums which, Span<const double> factors) {
-    add_up(which, factors);
-    const double total = for_each(A_.exec(), {A_.rows(), sums_.bytes()}, Shortfall{sums_.view()})[0];
-    return A_.comm().sum(total) / static_cast<double>(A_.partition().total());
-  }
-  double imbalance(Sums which) { return imbalance(which, filled(A_.exec(), diagonal_.size(), 1.0).view()); }
+  std::optional<Buffer<double>> symmetriser() const { return symmetrising_factors(A_, diagonal_.view()); }
 
-  // Improves the factors, and returns the imbalance that is left.
-  double relax(Sums which, Buffer<double>& factors) {
-    const double at_first = imbalance(which, factors.view());
-    if (at_first < policy::negligible_imbalance) return at_first;
+  Imbalance imbalance(Sums which, Span<const double> factors) {
+    add_up(which, factors);
+    const double least = which == Sums::of_rows ? policy::least_row_sum : policy::least_column_sum;
+    auto totals = for_each(A_.exec(), {A_.rows(), sums_.bytes()}, Shortfall{sums_.view(), least});
+    A_.comm().reduce(std::span<double>(totals.value), MPI_SUM);
+    return {totals[0] / static_cast<double>(A_.partition().total()), totals[1] > 0};
+  }
+  Imbalance imbalance(Sums which) {
+    return imbalance(which, filled(A_.exec(), diagonal_.size(), 1.0).view());
+  }
+
+  // Improves the factors, and says whether they cure the imbalance. One that is only local may well be the
+  // matrix's own, so it gets sweeps only if the factors cure it as they are.
+  bool relax(Sums which, const Imbalance& given, Buffer<double>& factors) {
+    const Imbalance at_first = imbalance(which, factors.view());
+    if (!given.widespread() && !given.cured_by(at_first)) return false;
+    if (at_first.mean < policy::negligible_imbalance) return true;
     const Buffer<double> first = clone(A_.exec(), factors);
     for (int sweep = 0; sweep < policy::scaling_sweeps; ++sweep) {
       if (sweep > 0) add_up(which, factors.view());
@@ -161,7 +182,7 @@ class Balancer {
                Relax{sums_.view(), first.view(), factors.span()});
       A_.halo().update(factors.span());
     }
-    return imbalance(which, factors.view());
+    return given.cured_by(imbalance(which, factors.view()));
   }
 
  private:
@@ -185,15 +206,29 @@ class Balancer {
 
 // The diagonal shows a scaling of the columns once, or twice if the rows have had the same.
 std::optional<Buffer<double>> column_factors(Balancer& balancer, bool symmetric) {
-  const double imbalance = balancer.imbalance(Sums::of_rows);
-  if (imbalance < policy::imbalance_to_scale) return std::nullopt;
+  const Imbalance given = balancer.imbalance(Sums::of_rows);
+  if (!given.matters()) return std::nullopt;
   Buffer<double> factors = balancer.inverse_power(0.5);
   if (!symmetric) {
     Buffer<double> others = balancer.inverse_power(1);
-    if (balancer.imbalance(Sums::of_rows, others.view()) < balancer.imbalance(Sums::of_rows, factors.view()))
-      factors = std::move(others);
+    const double left = balancer.imbalance(Sums::of_rows, factors.view()).mean;
+    if (balancer.imbalance(Sums::of_rows, others.view()).mean < left) factors = std::move(others);
   }
-  if (balancer.relax(Sums::of_rows, factors) > policy::imbalance_left * imbalance) return std::nullopt;
+  if (!balancer.relax(Sums::of_rows, given, factors)) return std::nullopt;
+  return factors;
+}
+
+std::optional<Buffer<double>> row_factors(Balancer& balancer, const std::optional<Buffer<double>>& columns) {
+  const Imbalance given = balancer.imbalance(Sums::of_columns);
+  if (!given.matters()) return std::nullopt;
+  if (!columns) {
+    std::optional<Buffer<double>> exact = balancer.symmetriser();
+    if (exact &&
+        balancer.imbalance(Sums::of_columns, exact->view()).mean < policy::exact_imbalance_left * given.mean)
+      return exact;
+  }
+  Buffer<double> factors = balancer.inverse_power(1, columns ? columns->view() : Span<const double>());
+  if (!balancer.relax(Sums::of_columns, given, factors)) return std::nullopt;
   return factors;
 }
 
@@ -211,17 +246,10 @@ Scaling balancing(const DistMatrix& A, bool symmetric) {
   if (symmetric)
     return columns ? Scaling{clone(A.exec(), *columns), std::move(*columns), true, true} : Scaling{};
 
-  const double imbalance = balancer.imbalance(Sums::of_columns);
-  if (!columns && imbalance < policy::imbalance_to_scale) return {};
-  Buffer<double> rows = imbalance < policy::imbalance_to_scale
-                            ? filled(A.exec(), A.columns().size(), 1.0)
-                            : balancer.inverse_power(1, columns ? columns->view() : Span<const double>());
-  if (imbalance >= policy::imbalance_to_scale &&
-      balancer.relax(Sums::of_columns, rows) > policy::imbalance_left * imbalance && !columns) {
-    return {};
-  }
-  if (!columns) return {std::move(rows), {}, true, false};
-  return {std::move(rows), std::move(*columns), true, true};
+  std::optional<Buffer<double>> rows = row_factors(balancer, columns);
+  if (!columns) return rows ? Scaling{std::move(*rows), {}, true, false} : Scaling{};
+  return {rows ? std::move(*rows) : filled(A.exec(), A.columns().size(), 1.0), std::move(*columns), true,
+          true};
 }
 
 DistMatrix scaled(const DistMatrix& A, const Scaling& scaling) {

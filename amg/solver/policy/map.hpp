@@ -21,8 +21,16 @@ inline constexpr double harmless_inconsistency = 1e-3;
 // The imbalance of a matrix is the mean share by which its rows, or columns, sum to less than zero. AMG takes
 // the constant to be smooth, which it is not above this. Boundaries alone stay below it.
 inline constexpr double imbalance_to_scale = 0.02;
+// Where whole regions have been scaled, only the rows between them show it, but strongly. These are the least
+// sums, over the diagonal entry, that pass. An outflow boundary alone takes a column's down to -1.
+inline constexpr double least_row_sum = -0.25;
+inline constexpr double least_column_sum = -1;
+// Factors that make a matrix symmetric may vary this many times as much as its diagonal.
+inline constexpr double symmetriser_reach = 100;
 // A scaling is kept only if it leaves at most this share of the imbalance. A shifted matrix keeps all of it.
 inline constexpr double imbalance_left = 0.2;
+// A symmetriser that leaves more than this share has missed couplings that its search did not follow.
+inline constexpr double exact_imbalance_left = 0.01;
 // Below this, a scaling is as good as exact.
 inline constexpr double negligible_imbalance = 1e-7;
 // Damped Jacobi sweeps on a scaling. They leave it rough only on the scale of some ten points, which the
