@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "amg/solver/fp32_bicgstab.hpp"
+
 #include "amg/solver/fingerprint.hpp"
 
 namespace cairn {
@@ -96,8 +98,8 @@ bool Multigrid::settle_weak_modes(const FloatingSigns::Counts& signs) {
 
 Attempt Multigrid::first_attempt(const Config& config) const {
   const KrylovMethod method = krylov_for(plan_, config.krylov);
-  return {method, method == KrylovMethod::pcg && M_->for_fp32_pcg() != nullptr && config.tolerance >= 1e-15,
-          config.restart};
+  const bool has_fp32 = method == (plan_.properties.symmetric ? KrylovMethod::pcg : KrylovMethod::bicgstab);
+  return {method, has_fp32 && M_->for_fp32_pcg() != nullptr && config.tolerance >= 1e-15, config.restart};
 }
 
 Krylov& Multigrid::method_for(const Attempt& attempt) {
@@ -108,6 +110,8 @@ Krylov& Multigrid::method_for(const Attempt& attempt) {
     method_ = attempt.fp32 ? make_fp32_pcg(*M_->for_fp32_pcg(), sign) : make_pcg(*M_, sign);
   } else if (attempt.method == KrylovMethod::gmres) {
     method_ = make_gmres(*M_, attempt.restart);
+  } else if (attempt.method == KrylovMethod::bicgstab && attempt.fp32) {
+    method_ = make_fp32_bicgstab(*M_->for_fp32_pcg());
   } else {
     method_ = attempt.method == KrylovMethod::bicgstab ? make_bicgstab(*M_) : make_stationary(*M_);
   }

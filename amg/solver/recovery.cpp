@@ -145,6 +145,7 @@ bool Recovery::cure(const Ending& ending, int taken) {
     gmres_tried_ = true;
     note("went on with gmres", ending);
     attempt_.method = KrylovMethod::gmres;
+    attempt_.fp32 = false;
     return true;
   }
   const bool sluggish = ending.verdict == Verdict::slow || ending.verdict == Verdict::stagnated;

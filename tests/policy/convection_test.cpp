@@ -35,6 +35,24 @@ TEST_P(Convection, ChebyshevAmplifiesNoMode) {
   }
 }
 
+TEST_P(Convection, BiCgStabInFp32KeepsUpWithFp64AndMovesFewerBytes) {
+  for (const Rows& A : {upwind_convection(side(), 100, 70), central_convection(side(), 3, 1)}) {
+    const Solved narrow = solve(A, "krylov=bicgstab tol=1e-12 matrix-format=sliced");
+    const Solved wide = solve(A, "krylov=bicgstab tol=1e-12 precision=double");
+    EXPECT_TRUE(narrow.result.converged);
+    EXPECT_TRUE(narrow.result.notes.empty());
+    EXPECT_LE(narrow.result.iterations, 1.3 * wide.result.iterations + 2);
+    EXPECT_LT(narrow.error, 1e-9);
+    const auto vector_bytes = [](const Solved& solved) {
+      double bytes = 0;
+      for (const LedgerRow& row : solved.statistics.ledger)
+        bytes += row.phase == "solve" && row.stage == "vectors" ? static_cast<double>(row.kernel_bytes) : 0;
+      return bytes / solved.result.iterations;
+    };
+    EXPECT_LE(vector_bytes(narrow), 0.6 * vector_bytes(wide));
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(All, Convection, all_backends, backend_name);
 
 }  // namespace

@@ -104,9 +104,11 @@ OperatorOptions Plan::operator_options(double scale) const {
 // A is applied to the differences of x, so fp32 keeps its energy if the smooth vectors are near the constant.
 // The rotations of elasticity are not.
 bool Plan::suits_fp32_pcg() const {
-  return !fp64() && properties.symmetric && properties.one_sign && config.method == MethodChoice::classical &&
-         config.block_size == 1 && properties.spread < widest_fp32_pcg_spread &&
-         config.cycle != CycleShape::f && config.smoother.symmetric();
+  const bool scalar =
+      properties.one_sign && config.method == MethodChoice::classical && config.block_size == 1;
+  if (fp64() || !scalar || properties.spread >= widest_fp32_pcg_spread) return false;
+  if (!properties.symmetric) return krylov_for(*this, config.krylov) == KrylovMethod::bicgstab;
+  return config.cycle != CycleShape::f && config.smoother.symmetric();
 }
 
 KrylovMethod krylov_for(const Plan& plan, KrylovMethod asked) {
