@@ -24,10 +24,9 @@ const char* name_of(KrylovMethod method) {
   return std::array{"auto", "pcg", "gmres", "bicgstab", "none"}.at(static_cast<int>(method));
 }
 
-Recovery::Recovery(Context& context, Multigrid& multigrid, System& system, const Config& config,
+Recovery::Recovery(const Context& context, Multigrid& multigrid, System& system, const Config& config,
                    std::vector<std::string>& notes)
-    : context_(context),
-      multigrid_(multigrid),
+    : multigrid_(multigrid),
       system_(system),
       config_(config),
       notes_(notes),

@@ -11,7 +11,7 @@ const char* name_of(KrylovMethod method);
 class Recovery {
  public:
   // All must outlive it. What it changes is added to `notes`.
-  Recovery(Context& context, Multigrid& multigrid, System& system, const Config& config,
+  Recovery(const Context& context, Multigrid& multigrid, System& system, const Config& config,
            std::vector<std::string>& notes);
 
   // Collective. Leaves x converged, or else the best iterate, which is never worse than the guess. The
@@ -33,7 +33,6 @@ class Recovery {
   void rebuild(const std::string& note);
   void note(const std::string& change, const Ending& ending);
 
-  Context& context_;
   Multigrid& multigrid_;
   System& system_;
   const Config& config_;

@@ -131,9 +131,8 @@ void Conditioning::balance() {
   // The constant is the only near-null vector of a scalar problem alone.
   const Properties& B = properties_;
   if (B.block_size > 1 || B.near_null_vectors > 0) return;
-  if (B.symmetric &&
-      B.least_row_sum >= (B.near_m_matrix ? policy::least_row_sum : -policy::imbalance_to_scale))
-    return;
+  // A row that sums to less than zero adds to the departure.
+  if (B.symmetric && B.departure < policy::negligible_imbalance) return;
   Scaling scaling = balancing(B_, properties_.symmetric);
   if (!scaling.scales_rows) return;
   notes_.emplace_back(

@@ -14,6 +14,8 @@ namespace {
 // count on that. A graph without short cycles has no geometry, and so no good order.
 bool may_pay(const Config& config, const Properties& properties) {
   const Smoothing smoother = config.smoother.method;
+  // Aggregation multiplies by whole blocks, so it gains too little to be worth a second copy of A.
+  if (properties.rotations_fit || properties.near_null_vectors > 0) return false;
   return config.preconditioner == Preconditioning::amg && config.coarsening.method == Coarsening::pmis &&
          smoother != Smoothing::gauss_seidel && smoother != Smoothing::symmetric_gauss_seidel &&
          properties.short_cycle_share >= policy::least_short_cycle_share;
