@@ -101,7 +101,7 @@ TEST_P(Verdicts, CoupledBalancesAreScaledByTheirDiagonalBlocks) {
 }
 
 TEST_P(Verdicts, TheCycleOfAScaledMatrixIsTheScaledCycle) {
-  const Rows A = plane_laplacian(size(30, 8));
+  const Rows A = plane_laplacian(size(30, 9));
   Vector D = random_scales(A.size(), 1, 4);
   // Powers of two leave even the ties of the coarsening as they are.
   for (double& factor : D) factor = std::exp2(std::ilogb(factor));
