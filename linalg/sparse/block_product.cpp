@@ -170,7 +170,7 @@ struct TransposeBlock {
   CAIRN_HD void operator()(Offset t) const {
     const auto from = A.block(A.row(T.col[t]), position[t]);
     for (const int e : below(T.height * T.width))
-      T.val[t * (T.height * T.width) + e] = from(e % T.width, e / T.width);
+      T.val[t * T.height * T.width + e] = from(e % T.width, e / T.width);
   }
 };
 

@@ -33,8 +33,8 @@ struct BlockSpan {
   CAIRN_HD Range<Offset> row(Index i) const { return {ptr[i], ptr[i + 1]}; }
   // Block k, which is in `row`.
   CAIRN_HD Block block(Range<Offset> row, Offset k) const {
-    if (layout == BlockLayout::by_blocks) return {val, (k - skipped) * (height * width), width};
-    return {val, (row.first - skipped) * (height * width) + (k - row.first) * width,
+    if (layout == BlockLayout::by_blocks) return {val, (k - skipped) * (Offset{height} * width), width};
+    return {val, (row.first - skipped) * (Offset{height} * width) + (k - row.first) * width,
             static_cast<Index>(row.size()) * width};
   }
   CAIRN_HD Index row_of(Offset k) const { return static_cast<Index>(lower_bound(ptr, k + 1) - 1); }
