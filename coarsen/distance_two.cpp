@@ -38,6 +38,7 @@ struct Spread {
   Open open;
   Span<const State> states;
   Span<State> nearby;
+  bool marks_open;
   Span<std::uint8_t> still_open;
 
   template <class Team>
@@ -47,11 +48,11 @@ struct Spread {
     if (undecided(highest)) highest = highest_around(team, S, i, states);
     if (!team.leads()) return;
     nearby[i] = highest;
-    if (!still_open.empty()) still_open[i] = undecided(highest);
+    if (marks_open) still_open[i] = undecided(highest);
   }
 };
 
-struct Decide {
+struct DecideAtDistanceTwo {
   GraphView S;
   Open open;
   Span<const State> nearby;
@@ -92,18 +93,14 @@ Splitting distance_two_set(const Strength& S, int shared_rounds) {
       drop_undecided_ghosts(A, nearby.span());
     }
     for_each_row(exec, work,
-                 Spread{S.view(),
-                        {list.view()},
-                        states.view(),
-                        nearby.span(),
-                        relist ? still_open.span() : Span<std::uint8_t>()});
+                 Spread{S.view(), {list.view()}, states.view(), nearby.span(), relist, still_open.span()});
     if (relist) {
       list = positions_of(exec, still_open.view());
       if (shared ? !A.comm().any(!list.empty()) : list.empty()) return make_splitting(S, states.view());
       work = S.pass(4, 13, list.size());
     }
     if (shared) A.halo().update(nearby.span());
-    for_each_row(exec, work, Decide{S.view(), {list.view()}, nearby.view(), states.span()});
+    for_each_row(exec, work, DecideAtDistanceTwo{S.view(), {list.view()}, nearby.view(), states.span()});
   }
 }
 

@@ -19,8 +19,9 @@ struct TagPoints {
   }
 };
 
-// Counts into ptr while `names` is empty, and fills `names` otherwise.
+// Counts a row's tagged neighbours into ptr, or lists them in `names`.
 struct ListRow {
+  enum class Task { count, list } task;
   GraphView S;
   Span<const Tag> tags;
   Span<const Index> rows;  // Empty for all.
@@ -31,10 +32,10 @@ struct ListRow {
     Offset count = 0;
     for (const Offset k : S.row(rows.empty() ? n : rows[n])) {
       if (tags[S.strong[k]] == 0) continue;
-      if (!names.empty()) names[ptr[n] + count] = static_cast<Global>(tags[S.strong[k]]) - 1;
+      if (task == Task::list) names[ptr[n] + count] = static_cast<Global>(tags[S.strong[k]]) - 1;
       ++count;
     }
-    if (names.empty()) ptr[n + 1] = count;
+    if (task == Task::count) ptr[n + 1] = count;
   }
 };
 
@@ -42,10 +43,11 @@ GlobalRows list_rows(const Strength& S, Span<const Tag> tags, Span<const Index> 
   const Exec& exec = S.A.exec();
   const Work work{count, (S.strong.bytes() / larger<Offset>(S.A.rows(), 1) + 24) * count};
   GlobalRows lists{{exec, count + 1}};
-  for_each(exec, work, ListRow{S.view(), tags, rows, lists.ptr.span(), {}});
+  for_each(exec, work, ListRow{ListRow::Task::count, S.view(), tags, rows, lists.ptr.span(), {}});
   lists.col = {exec, counts_to_offsets(exec, lists.ptr.span())};
   if (!lists.col.empty())
-    for_each(exec, work, ListRow{S.view(), tags, rows, lists.ptr.span(), lists.col.span()});
+    for_each(exec, work,
+             ListRow{ListRow::Task::list, S.view(), tags, rows, lists.ptr.span(), lists.col.span()});
   return lists;
 }
 

@@ -3,7 +3,7 @@
 #include "coarsen/neighbours.hpp"
 #include "linalg/exec/launch.hpp"
 #include "linalg/exec/primitives.hpp"
-#include "linalg/sparse/lone_table.hpp"
+#include "linalg/sparse/serial_table.hpp"
 
 namespace cairn {
 namespace {

@@ -39,11 +39,11 @@ struct CombineRow {
   Rule rule;
   GraphView S;
   Span<const float> excess;
-  SlotsView source;
-  SlotsWriter result;
+  EllView source;
+  EllWriter result;
   Divisor divisor;
   Truncation truncation;
-  Attempt attempt;
+  PendingRows pending;
   Index capacity;
 
   // Adds `amount` times row j of the source, and returns the sum of the weights that it used.
@@ -107,7 +107,7 @@ struct CombineRow {
         sum += amount * used;
       }
     }
-    if (list.overflowed()) return attempt.fail(LoneTeam{}, i);
+    if (list.overflowed()) return pending.fail(SerialTeam{}, i);
     if (shared == 0) return;
     rule.finished(i);
     const double by = divisor_of(shared, excess[i]);
@@ -126,7 +126,7 @@ template <class Rule>
 struct CombineInScratch : CombineRow<Rule> {
   template <class Team>
   CAIRN_HD void operator()(const Team& team, Offset n, std::byte* scratch) const {
-    const Index i = this->attempt.row(n);
+    const Index i = this->pending.row(n);
     if (!team.leads() || !this->rule.wants(i)) return;
     this->template form<32>(i, RowList<0>(reinterpret_cast<Slot*>(scratch), this->capacity));
   }
@@ -145,14 +145,14 @@ void combine(const Interpolating& level, const Strength& S, const Rule& rule, co
   const Index rows = S.A.rows();
   const Offset bytes = S.pass(8, 6 + Offset{2 * sizeof(Slot)} * source.slots.width()).bytes;
   const Index forced = level.options.first_capacity;
-  until_none_overflow(exec, rows, [&](const Attempt& attempt) {
+  until_none_overflow(exec, rows, [&](const PendingRows& pending) {
     const Index capacity =
-        4 * ceil_div(attempt.capacity(forced > 0 ? forced : Rule::registers, source.columns.size()), 4);
+        4 * ceil_div(pending.capacity(forced > 0 ? forced : Rule::registers, source.columns.size()), 4);
     const CombineRow<Rule> kernel{
         rule,       S.view(), level.excess, source.slots.view(), result.slots.writer(), divisor,
-        truncation, attempt,  capacity};
-    const Work work{attempt.count, bytes / rows * attempt.count};
-    if (attempt.growth == 1 && truncation.most <= 4 && forced == 0) {
+        truncation, pending,  capacity};
+    const Work work{pending.count, bytes / rows * pending.count};
+    if (pending.growth == 1 && truncation.most <= 4 && forced == 0) {
       for_each(exec, work, CombineInRegisters<Rule>{kernel});
     } else {
       for_each_row(exec, work, capacity * Offset{sizeof(Slot)}, CombineInScratch<Rule>{kernel});
@@ -162,7 +162,7 @@ void combine(const Interpolating& level, const Strength& S, const Rule& rule, co
 
 struct InjectRow {
   Span<const Index> coarse;
-  SlotsWriter P;
+  EllWriter P;
 
   CAIRN_HD void operator()(Index c) const { P.set(P.start(coarse[c]), c, 1); }
 };

@@ -21,7 +21,7 @@ struct SurveyPass {
   Span<const std::uint8_t> kinds;
   Span<const std::uint8_t> formed_in;
   Span<const Index> shared;
-  SlotsView P;
+  EllView P;
 
   CAIRN_HD void operator()(Offset n, Sum& counts) const {
     if (n < kinds.size) counts[waiting] += kinds[n] == fine_point && formed_in[n] == never ? 1 : 0;

@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "linalg/sparse/slots.hpp"
+#include "linalg/sparse/ell.hpp"
 
 namespace cairn {
 

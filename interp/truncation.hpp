@@ -14,7 +14,7 @@ struct Truncation {
   // Keeps the largest weights, at most K, and scales them to sum to `sum`. Unscaled, the list's
   // weights are to be multiplied by `unit`.
   template <int K, int N>
-  CAIRN_HD void write_row(RowList<N>& list, double unit, double sum, const SlotsWriter& P, Index i) const {
+  CAIRN_HD void write_row(RowList<N>& list, double unit, double sum, const EllWriter& P, Index i) const {
     list.break_ties(scramble(i));
     Slot kept[K] = {};
     double kept_sum = 0;

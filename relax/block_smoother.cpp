@@ -1,11 +1,10 @@
 #include "relax/block_smoother.hpp"
 
-#include <numbers>
-
 #include "linalg/dist/dist_spmv.hpp"
 #include "linalg/exec/elementwise.hpp"
 #include "linalg/exec/launch.hpp"
 #include "relax/block_jacobi.hpp"
+#include "relax/chebyshev.hpp"
 
 namespace cairn {
 namespace {
@@ -33,21 +32,12 @@ struct BlockStep {
   }
 };
 
-// The inverse roots of the Chebyshev polynomial for the top of the spectrum. Aggregates are large, so that
-// reaches further down than it does for classical coarsening.
-std::vector<double> chebyshev_steps(int degree, double highest) {
-  const double lowest = highest * 0.25 / (degree + 1);
-  std::vector<double> steps;
-  for (const int k : below(degree)) {
-    const double node = std::cos(std::numbers::pi * (k + 0.5) / degree);
-    steps.push_back(2 / (highest + lowest + (highest - lowest) * node));
-  }
-  return steps;
-}
+// Aggregates are large, so smoothing reaches further down the spectrum than it does for classical coarsening.
+constexpr double block_spectrum_bottom = 0.25;
 
 std::vector<double> steps_for(const SmootherOptions& options, double eigenvalue) {
   const int degree = options.method == Smoothing::chebyshev ? options.chebyshev_degree : 1;
-  std::vector<double> sweep = chebyshev_steps(degree, eigenvalue_margin * eigenvalue);
+  std::vector<double> sweep = chebyshev_steps(degree, eigenvalue_margin * eigenvalue, block_spectrum_bottom);
   // Long steps would amplify complex eigenvalues. Those of convection fill the unit disc about 1.
   if (!options.symmetric_matrix) sweep.assign(degree, 1.6 / larger(eigenvalue, 2.0));
   if (options.method == Smoothing::jacobi && options.weight != 0) sweep = {options.weight};
@@ -96,13 +86,13 @@ bool may_round(const OperatorOptions& options) {
 // The sliced format keeps only the constant vector, so larger nodes stay in CSR if they have no format of
 // their own.
 DistOperator pack_scalars(const DistMatrix& A, const NodeHints& hints, OperatorOptions options) {
-  if (may_round(options) && (hints.size > 1 || hints.values == BlockValues::fp32) && !options.with_tails)
+  if (may_round(options) && (hints.size > 1 || hints.values == BlockValues::fp32) && !options.with_low_bits)
     options.format = Format::csr;
   return {make_operator(A.exec(), A.share_local(), A.rows(), options), A.share_halo()};
 }
 
 bool packs_blocks(const NodeHints& hints, const OperatorOptions& options) {
-  return may_round(options) && can_pack_blocks(hints.size) && !options.with_tails;
+  return may_round(options) && can_pack_blocks(hints.size) && !options.with_low_bits;
 }
 
 DistOperator pack_rows(const NodeRows& A, const NodeHints& hints, const OperatorOptions& options) {

@@ -1,11 +1,11 @@
 #include "relax/polynomial.hpp"
 
 #include <cmath>
-#include <numbers>
 
 #include "linalg/dist/dist_spmv.hpp"
 #include "linalg/exec/elementwise.hpp"
 #include "linalg/exec/launch.hpp"
+#include "relax/chebyshev.hpp"
 #include "relax/row_weights.hpp"
 
 namespace cairn {
@@ -80,16 +80,7 @@ double largest_eigenvalue(const DistMatrix& A, const DistOperator& packed, Span<
   return norms[1] > 0 ? 1.1 * std::sqrt(norms[1] / norms[0]) : 1;
 }
 
-// The inverse roots of the Chebyshev polynomial for the top of the spectrum.
-std::vector<double> chebyshev_steps(int degree, double highest) {
-  const double lowest = highest * 0.4 / (degree + 1);
-  std::vector<double> steps;
-  for (const int k : below(degree)) {
-    const double node = std::cos(std::numbers::pi * (k + 0.5) / degree);
-    steps.push_back(2 / (highest + lowest + (highest - lowest) * node));
-  }
-  return steps;
-}
+constexpr double spectrum_bottom = 0.4;
 
 template <class T>
 class Polynomial final : public Smoother<T> {
@@ -149,8 +140,8 @@ std::unique_ptr<Smoother<T>> make_polynomial_smoother(const DistMatrix& A, const
   if (options.method == Smoothing::chebyshev && options.symmetric_matrix) {
     name = "chebyshev";
     W = row_weights<T>(A, packed.local, Scaling::l1);
-    sweep =
-        chebyshev_steps(options.chebyshev_degree, smaller(largest_eigenvalue<T>(A, packed, W.view()), 1.0));
+    sweep = chebyshev_steps(options.chebyshev_degree,
+                            smaller(largest_eigenvalue<T>(A, packed, W.view()), 1.0), spectrum_bottom);
   } else if (options.method == Smoothing::chebyshev) {
     // The eigenvalues may fill a disc, and the Chebyshev polynomial of a disc has all roots at its centre.
     name = "chebyshev";

@@ -1,4 +1,5 @@
 #include "amg/api/intake.hpp"
+#include "linalg/exec/require.hpp"
 
 #include <atomic>
 
@@ -6,10 +7,6 @@ namespace cairn {
 namespace {
 
 using Entries = std::array<Offset, 2>;
-
-void require(bool condition, const char* complaint) {
-  if (!condition) throw Error(Fault::bad_input, complaint);
-}
 
 template <class T>
 Span<const T> span_of(Integers integers, Offset size) {

@@ -9,13 +9,10 @@
 #include "amg/solver/engine.hpp"
 #include "cairn/cairn.hpp"
 #include "linalg/dist/transport.hpp"
+#include "linalg/exec/require.hpp"
 
 namespace cairn {
 namespace {
-
-void require(bool condition, const char* complaint) {
-  if (!condition) throw Error(Fault::bad_input, complaint);
-}
 
 // Whether an update would miss a change between these options, because it keeps the interpolation.
 bool needs_setup(const Config& before, const Config& after) {

@@ -15,7 +15,7 @@ class FixedWidthTransfer final : public Transfer {
   }
 
   PackedTransfer pack(const OperatorOptions& options) const override {
-    const Slots& P = matrices_.P.slots;
+    const EllMatrix& P = matrices_.P.slots;
     const Transpose& R = matrices_.R;
     return {{make_operator(exec(), SlotRows{P.view()},
                            {P.all_rows(), R.rows, R.entries + Offset{P.all_rows() - P.rows} * P.width()},

@@ -65,7 +65,7 @@ typename Cycle<T>::Level Cycle<T>::make_level(const Plan& plan, const DistMatrix
   LevelHints none;
   LevelHints& hints = last ? none : links[depth]->hints;
   OperatorOptions options = plan.operator_options(plan.properties.scale);
-  options.with_tails = full_finest && depth == 0;
+  options.with_low_bits = full_finest && depth == 0;
   const auto packed = std::make_shared<DistOperator>(level_operator(A, options, hints));
   Level level{packed, last ? nullptr : links[depth]};
   if (!A.comm().is_member()) return level;

@@ -54,7 +54,7 @@ struct SecondProduct {
 };
 
 // x += step z, and r -= length A z.
-struct Advance {
+struct AdvanceIterate {
   Span<const float> z;
   Span<const float> image;
   double step;
@@ -73,7 +73,7 @@ struct Advance {
 // The same, and then p = r + beta (p - length v). Sums r.r.
 struct AdvanceAndTurn {
   using Sum = Totals<double, 1>;
-  Advance advance;
+  AdvanceIterate advance;
   Span<const float> v;
   Span<const double> weights;
   float beta;
@@ -105,8 +105,8 @@ class Fp32BiCgStab final : public Krylov {
     copy(exec, r_.view(), p_.span());
     double highest = monitor.norm();
     const auto advance = [&](Span<const float> z, const Buffer<float>& image, double length) {
-      return Advance{z,          image.view(), length * system.step(), static_cast<float>(length),
-                     system.x(), r_.span()};
+      return AdvanceIterate{z,          image.view(), length * system.step(), static_cast<float>(length),
+                            system.x(), r_.span()};
     };
 
     // A breakdown after some progress is cured by starting again from the new residual.

@@ -3,14 +3,11 @@
 #include <fmt/format.h>
 
 #include "amg/solver/node_samples.hpp"
+#include "linalg/exec/require.hpp"
 #include "linalg/sparse/small_dense.hpp"
 
 namespace cairn {
 namespace {
-
-void require(bool condition, const std::string& message) {
-  if (!condition) throw Error(Fault::bad_input, message);
-}
 
 std::vector<double> finite_gram(const Comm& comm, const DenseBlock& block, const std::string& name) {
   std::vector<double> gram = gram_matrix(block);

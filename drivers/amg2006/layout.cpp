@@ -1,6 +1,6 @@
 #include "drivers/amg2006/layout.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>

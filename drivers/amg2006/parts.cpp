@@ -1,6 +1,6 @@
 #include "drivers/amg2006/parts.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,6 @@
 #include "drivers/amg2006/settings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace cairn::amg2006 {
 namespace {

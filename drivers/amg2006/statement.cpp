@@ -1,6 +1,6 @@
 #include "drivers/amg2006/statement.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

@@ -1,6 +1,7 @@
 #include "drivers/amg2023/settings.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <map>
 

@@ -1,6 +1,7 @@
 #include "drivers/bench/cairn_contender.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace cairn {
 
@@ -12,7 +13,7 @@ CairnContender::CairnContender(ResidentSystem& system, Options options, const Ma
 
 Solver& CairnContender::solver() {
   if (solver_) return *solver_;
-  Solver& made = solver_.emplace(system_.venue().world().handle(), options_);
+  Solver& made = solver_.emplace(system_.testbed().world().handle(), options_);
   system_.host().hints.give_to(made);
   return made;
 }
@@ -22,7 +23,7 @@ void CairnContender::prepare(int /*setting*/, const StoppingRule& /*stop*/) {
     solver().setup(*earlier_);
     solve();
   }
-  const Exec& exec = system_.venue().exec();
+  const Exec& exec = system_.testbed().exec();
   set_zero(exec, system_.x());
   exec.wait();
 }
@@ -39,7 +40,7 @@ void CairnContender::solve() { result_ = solver().solve(system_.b(), system_.x()
 
 RunReport CairnContender::finish(std::span<double> x) {
   const Statistics figures = statistics();
-  system_.venue().exec().download(x.data(), system_.x().data, system_.x().bytes());
+  system_.testbed().exec().download(x.data(), system_.x().data, system_.x().bytes());
   std::vector<std::string> remarks = result_.notes;
   if (!result_.reason.empty()) remarks.push_back(result_.reason);
   if (earlier_ && !figures.reused) remarks.emplace_back("the update built the hierarchy anew");

@@ -36,10 +36,10 @@ Array<double> changed_values(const LocalRows& A) {
 // One matrix in place, with what it takes to judge a solver on it.
 class Field {
  public:
-  Field(const Venue& venue, const Rules& rules, const LinearSystem& system)
-      : world_(venue.world()),
+  Field(const Testbed& testbed, const Rules& rules, const LinearSystem& system)
+      : world_(testbed.world()),
         rules_(rules),
-        resident_(venue, system),
+        resident_(testbed, system),
         check_(world_, system),
         x_(system.A.rows()) {
     world_.checkpoint();
@@ -56,7 +56,7 @@ class Field {
 
   UpdateComparison compare_update(const Options& options) {
     const Array<double> values = changed_values(resident_.host().A);
-    const Buffer<double> resident_values = make_resident(resident_.venue().exec(), values);
+    const Buffer<double> resident_values = make_resident(resident_.testbed().exec(), values);
     world_.checkpoint();
     Matrix changed = resident_.matrix();
     changed.values = resident_values.data();
@@ -118,12 +118,13 @@ double Contest::ratio(const Measurement& variant) const {
   return variant.result().converged ? least / variant.result().seconds() : 0;
 }
 
-Contest hold_contest(const Venue& venue, const BenchPlan& plan, Contest contest, const LinearSystem& system,
+Contest hold_contest(const Testbed& testbed, const BenchPlan& plan, Contest contest,
+                     const LinearSystem& system,
                      const std::function<void(const Contest&, const Measurement&)>& report) {
   contest.rows = system.A.global_rows;
-  contest.nonzeros = venue.world().sum(system.A.entries());
-  contest.rows_of_fullest_rank = venue.world().max(system.A.rows());
-  Field field(venue, plan.rules, system);
+  contest.nonzeros = testbed.world().sum(system.A.entries());
+  contest.rows_of_fullest_rank = testbed.world().max(system.A.rows());
+  Field field(testbed, plan.rules, system);
   for (const Variant& variant : plan.variants)
     report(contest, contest.variants.emplace_back(field.run(variant)));
   for (const Peer& peer : plan.peers) report(contest, contest.peers.emplace_back(field.run(peer)));
@@ -147,16 +148,16 @@ double geometric_mean(const std::vector<Contest>& contests, int variant) {
   return mean;
 }
 
-double copy_rate(const Venue& venue) {
-  const Exec& exec = venue.exec();
-  const Offset bytes = Offset{venue.on_gpu() ? 1024 : 128} << 20;
-  const int copies = venue.on_gpu() ? 10 : 1;
+double copy_rate(const Testbed& testbed) {
+  const Exec& exec = testbed.exec();
+  const Offset bytes = Offset{testbed.on_gpu() ? 1024 : 128} << 20;
+  const int copies = testbed.on_gpu() ? 10 : 1;
   const Buffer<std::byte> from = zeros<std::byte>(exec, bytes);
   Buffer<std::byte> to = zeros<std::byte>(exec, bytes);
   exec.wait();
   double rate = 0;
   for (int attempt = 0; attempt < 3; ++attempt) {
-    const double seconds = seconds_of(venue.world(), [&] {
+    const double seconds = seconds_of(testbed.world(), [&] {
       for (int k = 0; k < copies; ++k) exec.copy(to.data(), from.data(), bytes);
       exec.wait();
     });

@@ -49,13 +49,14 @@ struct Contest {
 };
 
 // Collective. `report` is called as each solver finishes.
-Contest hold_contest(const Venue& venue, const BenchPlan& plan, Contest contest, const LinearSystem& system,
+Contest hold_contest(const Testbed& testbed, const BenchPlan& plan, Contest contest,
+                     const LinearSystem& system,
                      const std::function<void(const Contest&, const Measurement&)>& report);
 
 // Of a variant's ratios; 0 if a contest has none.
 double geometric_mean(const std::vector<Contest>& contests, int variant);
 
-// Bytes read and written a second by a large copy within the venue's memory, with all ranks copying.
-double copy_rate(const Venue& venue);
+// Bytes read and written a second by a large copy within the testbed's memory, with all ranks copying.
+double copy_rate(const Testbed& testbed);
 
 }  // namespace cairn

@@ -16,11 +16,12 @@
 #include "drivers/common/output_file.hpp"
 #include "drivers/common/program.hpp"
 #include "drivers/common/room.hpp"
+#include "linalg/exec/require.hpp"
 
 namespace cairn {
 namespace {
 
-constexpr const char* examples = R"(Examples:
+constexpr const char* bench_examples = R"(Examples:
   cairn bench --json suite.json
   cairn bench --suite applications --files matrices
   mpirun -np 2 cairn bench --device cpu --cases laplace:100,27pt:80
@@ -53,10 +54,6 @@ struct Fixture {
   std::function<LinearSystem()> load;
 };
 
-void require(bool holds, const std::string& message) {
-  if (!holds) throw Error(Fault::bad_input, message);
-}
-
 std::vector<std::string> split_at_commas(const std::vector<std::string>& lists) {
   std::vector<std::string> words;
   for (const std::string& list : lists) {
@@ -67,7 +64,7 @@ std::vector<std::string> split_at_commas(const std::vector<std::string>& lists) 
 }
 
 // A peer that was asked for must be able to run. Without names, `notes` says which cannot and why.
-std::vector<Peer> choose_peers(const Venue& venue, const std::vector<std::string>& names,
+std::vector<Peer> choose_peers(const Testbed& testbed, const std::vector<std::string>& names,
                                std::string& notes) {
   std::vector<Peer> chosen;
   if (names == std::vector<std::string>{"none"}) return chosen;
@@ -78,7 +75,7 @@ std::vector<Peer> choose_peers(const Venue& venue, const std::vector<std::string
   }
   for (const Peer& peer : known) {
     if (!names.empty() && std::ranges::count(names, peer.name) == 0) continue;
-    const std::string obstacle = peer.obstacle(venue);
+    const std::string obstacle = peer.obstacle(testbed);
     require(obstacle.empty() || names.empty(), fmt::format("cannot run {}: {}", peer.name, obstacle));
     if (obstacle.empty()) chosen.push_back(peer);
     notes += fmt::format("{:<6} {}\n", peer.name, obstacle.empty() ? peer.version : "not run: " + obstacle);
@@ -92,11 +89,11 @@ LinearSystem with_benchmarks_b(const Comm& world, LinearSystem system) {
 }
 
 // Refuses a case that is too large now, and not after the others have run.
-Fixture generated_fixture(const Venue& venue, const BenchArguments& given, const Options& options,
+Fixture generated_fixture(const Testbed& testbed, const BenchArguments& given, const Options& options,
                           const std::string& text) {
-  const Comm& world = venue.world();
+  const Comm& world = testbed.world();
   const ProblemArguments& problem = given.matrix.problem();
-  const double usual_scale = venue.on_gpu() ? 1 : scale_on_cpu;
+  const double usual_scale = testbed.on_gpu() ? 1 : scale_on_cpu;
   ProblemSpec spec = case_named(text, given.scale.empty() ? usual_scale : given.scale[0]).spec;
   if (problem.given()) {
     require(text.find(':') == std::string::npos, fmt::format("'{}' does not go with -n or --size", text));
@@ -121,9 +118,9 @@ Fixture stored_fixture(const Comm& world, const BenchArguments& given, const Opt
 }
 
 // `notes` says which of a suite's cases are left out.
-std::vector<Fixture> choose_fixtures(const Venue& venue, const BenchArguments& given, const Options& options,
-                                     std::string& notes) {
-  const Comm& world = venue.world();
+std::vector<Fixture> choose_fixtures(const Testbed& testbed, const BenchArguments& given,
+                                     const Options& options, std::string& notes) {
+  const Comm& world = testbed.world();
   const MatrixArguments& matrix = given.matrix;
   if (matrix.names_a_matrix()) {
     require(given.cases.empty() && given.suite.empty() && given.folder.empty() && given.scale.empty(),
@@ -150,7 +147,7 @@ std::vector<Fixture> choose_fixtures(const Venue& venue, const BenchArguments& g
     } else if (!is_generated(name) && given.cases.empty()) {
       notes += fmt::format("note   {} is left out, since it needs --files\n", name);
     } else {
-      fixtures.push_back(generated_fixture(venue, given, options, name));
+      fixtures.push_back(generated_fixture(testbed, given, options, name));
     }
   }
   return fixtures;
@@ -188,31 +185,32 @@ int status_of(const std::vector<Contest>& contests) {
 int run_bench(const Comm& world, const BenchArguments& given) {
   Options options = given.solver.options(world);
   Console console(world);
-  const Venue venue(world, options);
-  if (options.values().at("device") == "auto") options.set("device", venue.on_gpu() ? "gpu" : "cpu");
-  std::string notes = venue.note().empty() ? "" : fmt::format("note   {}\n", venue.note());
-  BenchPlan plan = make_plan(given, options, choose_peers(venue, split_at_commas(given.peers), notes));
-  const std::vector<Fixture> fixtures = choose_fixtures(venue, given, options, notes);
+  const Testbed testbed(world, options);
+  if (options.values().at("device") == "auto") options.set("device", testbed.on_gpu() ? "gpu" : "cpu");
+  std::string notes = testbed.note().empty() ? "" : fmt::format("note   {}\n", testbed.note());
+  BenchPlan plan = make_plan(given, options, choose_peers(testbed, split_at_commas(given.peers), notes));
+  const std::vector<Fixture> fixtures = choose_fixtures(testbed, given, options, notes);
 
   console.print(fmt::format("cairn  {} on {}; the median of {} after a first run\n{}", build_info().version,
-                            venue.on_gpu() ? gpu_info(venue.gpu()).name : "the CPU", given.repeats, notes));
-  const double rate = given.stages ? copy_rate(venue) : 0;
+                            testbed.on_gpu() ? gpu_info(testbed.gpu()).name : "the CPU", given.repeats,
+                            notes));
+  const double rate = given.stages ? copy_rate(testbed) : 0;
   if (given.stages) console.print(fmt::format("A copy moves {:.0f} GB/s on each rank.\n", rate / 1e9));
 
   std::vector<Contest> contests;
   for (const Fixture& fixture : fixtures) {
-    plan.rules.warm_up = venue.on_gpu() && contests.empty();
+    plan.rules.warm_up = testbed.on_gpu() && contests.empty();
     console.print(fmt::format("\n{}: {}\n", fixture.name, fixture.description));
     const LinearSystem system = fixture.load();
     console.print(measurement_header());
-    contests.push_back(hold_contest(venue, plan, {fixture.name, fixture.description}, system,
+    contests.push_back(hold_contest(testbed, plan, {fixture.name, fixture.description}, system,
                                     [&](const Contest& contest, const Measurement& done) {
                                       console.print(measurement_lines(contest, done));
                                     }));
     if (!contests.back().ledger.empty()) console.print(stage_table(contests.back().ledger, rate));
   }
   console.print(summary(contests));
-  given.json.write(world, bench_json(venue, plan, contests, rate));
+  given.json.write(world, bench_json(testbed, plan, contests, rate));
   return status_of(contests);
 }
 
@@ -223,7 +221,7 @@ Command bench_command() {
   Command command{
       .name = "bench",
       .summary = "Time setup and solve beside hypre and AmgX",
-      .examples = examples,
+      .examples = bench_examples,
       .arguments = {{.name = "--suite",
                      .target = &given->suite,
                      .help = "The cases to run (default: model)",

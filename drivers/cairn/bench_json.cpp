@@ -64,13 +64,13 @@ Json contest_json(const Contest& contest) {
 
 }  // namespace
 
-Json bench_json(const Venue& venue, const BenchPlan& plan, const std::vector<Contest>& contests,
+Json bench_json(const Testbed& testbed, const BenchPlan& plan, const std::vector<Contest>& contests,
                 double copy_rate) {
   Json json = json_header("bench");
-  json.update({{"device", venue.on_gpu() ? "gpu" : "cpu"},
-               {"card", venue.on_gpu() ? Json(gpu_info(venue.gpu()).name) : Json()},
-               {"gpu_aware_mpi", venue.gpu_aware_mpi()},
-               {"ranks", venue.world().size()},
+  json.update({{"device", testbed.on_gpu() ? "gpu" : "cpu"},
+               {"card", testbed.on_gpu() ? Json(gpu_info(testbed.gpu()).name) : Json()},
+               {"gpu_aware_mpi", testbed.gpu_aware_mpi()},
+               {"ranks", testbed.world().size()},
                {"threads", omp_get_max_threads()},
                {"repeats", plan.rules.repeats},
                {"copy_bytes_per_second", if_known(copy_rate)},

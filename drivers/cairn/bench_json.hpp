@@ -7,7 +7,7 @@
 namespace cairn {
 
 // `copy_rate` is 0 if it was not measured.
-Json bench_json(const Venue& venue, const BenchPlan& plan, const std::vector<Contest>& contests,
+Json bench_json(const Testbed& testbed, const BenchPlan& plan, const std::vector<Contest>& contests,
                 double copy_rate);
 
 }  // namespace cairn

@@ -13,7 +13,7 @@
 namespace cairn {
 namespace {
 
-constexpr const char* examples = R"(Examples:
+constexpr const char* convert_examples = R"(Examples:
   cairn convert --matrix A.mtx.gz --rhs b.txt --out system.petsc
   mpirun -np 4 cairn convert --problem reservoir --size 100 --out reservoir.petsc
 
@@ -57,7 +57,7 @@ Command convert_command() {
   const auto given = std::make_shared<ConvertArguments>();
   Command command{.name = "convert",
                   .summary = "Write a matrix and its right-hand side in PETSc's binary form",
-                  .examples = examples,
+                  .examples = convert_examples,
                   .arguments = {{.name = "--out",
                                  .target = &given->out,
                                  .help = "The file to write",

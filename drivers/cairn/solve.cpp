@@ -1,5 +1,5 @@
 // cairn solve: one setup, and one solve for each right-hand side.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -19,7 +19,7 @@
 namespace cairn {
 namespace {
 
-constexpr const char* examples = R"(Examples:
+constexpr const char* solve_examples = R"(Examples:
   cairn solve --problem laplace -n 100
   mpirun -np 8 cairn solve --problem 27pt --size 400 --json run.json
   cairn solve --problem laplace -n 128 -c 1 1 0.001 --device cpu --precision double
@@ -123,7 +123,7 @@ Command solve_command() {
   const auto given = std::make_shared<SolveArguments>();
   Command command{.name = "solve",
                   .summary = "Solve A x = b for a generated problem or a matrix from a file",
-                  .examples = examples,
+                  .examples = solve_examples,
                   .run = [given](const Comm& world) { return run_solve(world, *given); }};
   given->inputs.matrix.add_to(command);
   command.arguments.insert(

@@ -1,6 +1,7 @@
 #include "drivers/cli/command_line.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
 #include <type_traits>

@@ -1,16 +1,14 @@
 #include "drivers/cli/problem_arguments.hpp"
+#include "linalg/exec/require.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
 
 namespace cairn {
 namespace {
-
-void require(bool holds, const std::string& message) {
-  if (!holds) throw Error(Fault::bad_input, message);
-}
 
 template <class T>
 std::array<T, 3> three(std::string_view name, const std::vector<T>& values) {

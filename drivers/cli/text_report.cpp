@@ -1,6 +1,6 @@
 #include "drivers/cli/text_report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

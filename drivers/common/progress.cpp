@@ -1,6 +1,6 @@
 #include "drivers/common/progress.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 namespace cairn {

@@ -1,4 +1,5 @@
 #include "drivers/compat/system_files.hpp"
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>

@@ -1,6 +1,6 @@
 #include "drivers/io/entries.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

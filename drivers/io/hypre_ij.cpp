@@ -1,6 +1,6 @@
 #include "drivers/io/hypre_ij.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>

@@ -12,8 +12,8 @@ namespace {
 
 // After the mark, a version and a length comes a Python literal, such as
 // {'descr': '<f8', 'fortran_order': False, 'shape': (36, 3), }
-struct Header {
-  explicit Header(const InputFile& of) : file(of) {
+struct NpyHeader {
+  explicit NpyHeader(const InputFile& of) : file(of) {
     if (!is_npy(file) || file.size() < 8) refuse();
     const int length_bytes = file.text()[6] == 1 ? 2 : 4;
     const Offset length =
@@ -39,7 +39,7 @@ struct Header {
   Offset data = 0;
 };
 
-NumberType type_of(const Header& header) {
+NumberType type_of(const NpyHeader& header) {
   using enum NumberType::Kind;
   const std::string_view code = header.value("'descr':", '\'', '\'');
   const std::endian order = code.starts_with('>') ? std::endian::big : std::endian::little;
@@ -55,7 +55,7 @@ NumberType type_of(const Header& header) {
                fmt::format("NumPy's type {} is not read, so save the array with astype(float)", quote(code)));
 }
 
-std::vector<Global> shape_of(const Header& header) {
+std::vector<Global> shape_of(const NpyHeader& header) {
   std::vector<Global> shape;
   std::string_view rest = header.value("'shape':", '(', ')');
   for (std::size_t at = 0; (at = rest.find_first_not_of(", L")) != std::string::npos;) {
@@ -73,7 +73,7 @@ std::vector<Global> shape_of(const Header& header) {
 bool is_npy(const InputFile& file) { return file.text().starts_with("\x93NUMPY"); }
 
 NpyArray read_npy(const InputFile& file) {
-  const Header header(file);
+  const NpyHeader header(file);
   std::vector<Global> shape = shape_of(header);
   double size = 1;
   for (const Global extent : shape) size = std::min(size * extent, 0x1p62);
@@ -84,7 +84,7 @@ NpyArray read_npy(const InputFile& file) {
 }
 
 std::string read_npy_text(const InputFile& file) {
-  std::string text(file.text().substr(Header(file).data, 64));
+  std::string text(file.text().substr(NpyHeader(file).data, 64));
   std::erase(text, '\0');  // Strings of Unicode take four bytes per character.
   return text;
 }

@@ -1,6 +1,6 @@
 #include "drivers/io/scanner.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>

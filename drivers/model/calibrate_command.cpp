@@ -1,5 +1,5 @@
 // cairn calibrate: a machine profile.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 
@@ -12,7 +12,7 @@
 namespace cairn::model {
 namespace {
 
-constexpr const char* examples =
+constexpr const char* calibrate_examples =
     R"(The network is measured between the first rank and the last, so put them on different nodes.
 
 Examples:
@@ -84,7 +84,7 @@ Command calibrate_command() {
   const auto given = std::make_shared<CalibrateArguments>();
   Command command{.name = "calibrate",
                   .summary = "Measure this machine, for predict and for --machine",
-                  .examples = examples,
+                  .examples = calibrate_examples,
                   .arguments = {{.name = "--device",
                                  .target = &given->device,
                                  .help = "What to solve on",

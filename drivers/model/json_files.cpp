@@ -1,6 +1,6 @@
 #include "drivers/model/json_files.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 #include <fstream>

@@ -1,6 +1,6 @@
 #include "drivers/model/machine_arguments.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

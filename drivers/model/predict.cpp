@@ -51,7 +51,7 @@ int iterations(const std::vector<Sample>& samples, double rows, int most) {
   return static_cast<int>(std::clamp(std::ceil(count), 1.0, 1.0 * std::max(most, 1)));
 }
 
-double peak_bytes(const std::vector<Sample>& samples, const Outline& levels) {
+double predicted_peak(const std::vector<Sample>& samples, const Outline& levels) {
   double total = 0;
   for (const LevelOutline& level : levels)
     total += footprint(level.rows, level.entries) / level.owner_count();
@@ -182,7 +182,7 @@ Prediction Predictor::predict(const GridSpec& grid, int ranks) {
   const Sample& sample = nearest(basis.samples, rows);
   Prediction prediction{ranks, outline_of(grid.on(ranks), sample, basis.config, machine_.gpu.has_value()),
                         iterations(basis.samples, rows, basis.config.max_iterations)};
-  prediction.peak_bytes = peak_bytes(basis.samples, prediction.levels);
+  prediction.peak_bytes = predicted_peak(basis.samples, prediction.levels);
   add_kernels(sample, prediction);
   if (ranks == 1) return prediction;
   if (!basis.spread) basis.spread.emplace(spec_, basis.options);
@@ -196,7 +196,7 @@ Global Predictor::largest_side(double bytes) {
     const double rows = std::pow(side, 3);
     const Basis& basis = basis_for(rows);
     const Grid cube({side, side, side}, {1, 1, 1});
-    return peak_bytes(basis.samples, outline_of(cube, nearest(basis.samples, rows), basis.config, true));
+    return predicted_peak(basis.samples, outline_of(cube, nearest(basis.samples, rows), basis.config, true));
   };
   while (side > 0 && needed() > bytes) --side;
   return side;

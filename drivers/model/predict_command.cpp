@@ -1,5 +1,5 @@
 // cairn predict: a run that is not made.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "drivers/cli/problem_arguments.hpp"
 #include "drivers/cli/solver_arguments.hpp"
@@ -13,7 +13,7 @@
 namespace cairn::model {
 namespace {
 
-constexpr const char* examples = R"(Examples:
+constexpr const char* predict_examples = R"(Examples:
   cairn predict --machine h100.json --problem laplace -n 256
   cairn predict --machine h100.json --problem 27pt --size 1000 --ranks 64 512 4096
   cairn predict --machine h100.json --problem cloud -n 200 --ranks 100000 --latency-us 2 --network-gb-s 25)";
@@ -89,7 +89,7 @@ Command predict_command() {
   Command command{
       .name = "predict",
       .summary = "Model a run's iterations, time and memory from a machine profile",
-      .examples = examples,
+      .examples = predict_examples,
       .arguments = {{"--ranks", &given->ranks, "One rank count or several (default: 1)", "N ..."}},
       .run = [given](const Comm& world) { return run_predict(world, *given); }};
   given->machine.add_to(command);

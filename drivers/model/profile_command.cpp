@@ -1,5 +1,5 @@
 // cairn profile: time, bytes and bandwidth by level and stage.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "drivers/cli/matrix_arguments.hpp"
 #include "drivers/cli/solver_arguments.hpp"
@@ -12,7 +12,7 @@
 namespace cairn::model {
 namespace {
 
-constexpr const char* examples = R"(Examples:
+constexpr const char* profile_examples = R"(Examples:
   cairn profile --problem laplace -n 128
   mpirun -np 4 cairn profile --matrix A.mtx --json profile.json
   cairn profile --problem 27pt -n 100 --compare)";
@@ -126,7 +126,7 @@ Command profile_command() {
   const auto given = std::make_shared<ProfileArguments>();
   Command command{.name = "profile",
                   .summary = "Show where a run's time goes, by level and stage, and what limits it",
-                  .examples = examples,
+                  .examples = profile_examples,
                   .run = [given](const Comm& world) { return run_profile(world, *given); }};
   given->matrix.add_to(command);
   command.arguments.push_back({"--compare", &given->compare, "Set the CPU against the GPU, stage by stage"});

@@ -1,6 +1,6 @@
 #include "drivers/model/sample.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

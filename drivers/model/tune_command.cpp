@@ -15,7 +15,7 @@
 namespace cairn::model {
 namespace {
 
-constexpr const char* examples =
+constexpr const char* tune_examples =
     R"(Solver options on the command line are held fixed; those from --config are where the search starts.
 
 Examples:
@@ -154,7 +154,7 @@ Command tune_command() {
   const auto given = std::make_shared<TuneArguments>();
   Command command{.name = "tune",
                   .summary = "Search for the fastest options for a problem or matrix",
-                  .examples = examples,
+                  .examples = tune_examples,
                   .run = [given](const Comm& world) { return run_tune(world, *given); }};
   given->matrix.add_to(command);
   command.arguments.insert(

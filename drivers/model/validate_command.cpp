@@ -1,5 +1,5 @@
 // cairn validate: predictions against real runs, or against rehearsals.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -16,7 +16,7 @@
 namespace cairn::model {
 namespace {
 
-constexpr const char* examples = R"(Examples:
+constexpr const char* validate_examples = R"(Examples:
   cairn calibrate --json machine.json && cairn validate --machine machine.json
   mpirun -np 64 cairn validate --machine machine.json --problems laplace jumps --sizes 128
   cairn validate --machine machine.json --ranks 27 --sizes 128 --latency-us 5 --network-gb-s 25)";
@@ -191,7 +191,7 @@ Command validate_command() {
   Command command{
       .name = "validate",
       .summary = "Set the model's predictions against real runs or rehearsals on this machine",
-      .examples = examples,
+      .examples = validate_examples,
       .arguments = {{.name = "--problems",
                      .target = &given->problems,
                      .help = "Default: laplace 27pt cloud",

@@ -86,18 +86,19 @@ class AmgxContender : public Contender {
  public:
   // The pool's size is not given as JSON, whose reader in AmgX skips integers past 2^31.
   explicit AmgxContender(const ResidentSystem& system)
-      : gpu_(system.venue().gpu()),
+      : gpu_(system.testbed().gpu()),
         rows_(static_cast<int>(system.host().A.rows())),
-        symmetric_(is_symmetric(system.venue().world(), system.host().A)),
+        symmetric_(is_symmetric(system.testbed().world(), system.host().A)),
         pool_config_(make_config(fmt::format("config_version=2, device_mem_pool_size={}",
-                                             system.venue().pool_bytes(system.host().A)))),
+                                             system.testbed().pool_bytes(system.host().A)))),
         resources_(
             make(AMGX_resources_create, AMGX_resources_destroy, pool_config_.get(), nullptr, 1, &gpu_)),
         A_(make(AMGX_matrix_create, AMGX_matrix_destroy, resources_.get(), AMGX_mode_dDDI)),
         b_(make_vector()),
         x_(make_vector()) {
     const Matrix A = system.matrix();
-    const Buffer<std::int32_t> offsets = make_resident_narrow(system.venue().exec(), system.host().A.offsets);
+    const Buffer<std::int32_t> offsets =
+        make_resident_narrow(system.testbed().exec(), system.host().A.offsets);
     check(AMGX_matrix_upload_all(A_.get(), rows_, static_cast<int>(system.host().A.entries()), 1, 1,
                                  offsets.data(), static_cast<const int*>(A.columns.data), A.values, nullptr));
     check(AMGX_vector_upload(b_.get(), rows_, 1, system.b()));
@@ -160,9 +161,9 @@ std::unique_ptr<Contender> load(const ResidentSystem& system) {
   return std::make_unique<AmgxContender>(system);
 }
 
-const char* obstacle(const Venue& venue) {
-  if (!venue.on_gpu()) return "it needs a GPU";
-  return venue.world().size() > 1 ? "it is run on one rank only" : "";
+const char* obstacle(const Testbed& testbed) {
+  if (!testbed.on_gpu()) return "it needs a GPU";
+  return testbed.world().size() > 1 ? "it is run on one rank only" : "";
 }
 
 }  // namespace

@@ -148,11 +148,11 @@ void add_complexities(HYPRE_Solver amg, RunReport& outcome) {
 class HypreContender : public Contender {
  public:
   HypreContender(const ResidentSystem& system, std::vector<BoomerSetting> settings)
-      : venue_(system.venue()),
+      : testbed_(system.testbed()),
         settings_(std::move(settings)),
         block_size_(system.host().hints.block_size),
-        krylov_(is_symmetric(venue_.world(), system.host().A) ? with_pcg : with_gmres),
-        system_(venue_, system.host()) {}
+        krylov_(is_symmetric(testbed_.world(), system.host().A) ? with_pcg : with_gmres),
+        system_(testbed_, system.host()) {}
 
   // hypre cannot destroy a solver that an exception left half built. The session frees its device memory.
   ~HypreContender() override {
@@ -172,8 +172,8 @@ class HypreContender : public Contender {
     solver_.reset();
     amg_.reset();
     HYPRE_ClearAllErrors();
-    amg_ = make_boomer(settings_.at(setting), block_size_, venue_.on_gpu());
-    solver_ = krylov_.make(venue_.world(), amg_.get(), stop);
+    amg_ = make_boomer(settings_.at(setting), block_size_, testbed_.on_gpu());
+    solver_ = krylov_.make(testbed_.world(), amg_.get(), stop);
     HYPRE_ParVectorSetConstantValues(system_.x.get(), 0);
     system_.session.wait();
     system_.session.reset_peak();
@@ -183,7 +183,7 @@ class HypreContender : public Contender {
   void solve() override { call(krylov_.solve); }
 
   RunReport finish(std::span<double> x) override {
-    RunReport outcome{.peak_bytes = venue_.world().max(system_.session.peak_bytes())};
+    RunReport outcome{.peak_bytes = testbed_.world().max(system_.session.peak_bytes())};
     HYPRE_Int iterations = 0;
     krylov_.iterations(solver_.get(), &iterations);
     outcome.iterations = static_cast<int>(iterations);
@@ -205,7 +205,7 @@ class HypreContender : public Contender {
     interrupted_ = false;
   }
 
-  const Venue& venue_;
+  const Testbed& testbed_;
   std::vector<BoomerSetting> settings_;
   int block_size_;
   Krylov krylov_;
@@ -216,7 +216,7 @@ class HypreContender : public Contender {
 };
 
 std::unique_ptr<Contender> load(const ResidentSystem& system) {
-  const bool on_gpu = system.venue().on_gpu();
+  const bool on_gpu = system.testbed().on_gpu();
   if (system.host().hints.block_size > 1) return load_hypre(system, for_blocks(on_gpu));
   std::vector<BoomerSetting> settings = for_model_problems(on_gpu);
   std::ranges::move(for_applications(on_gpu), std::back_inserter(settings));

@@ -49,15 +49,15 @@ void allocate(void** data, std::size_t bytes) {
   if (Alone && *data == nullptr) throw Error(Fault::out_of_memory, "out of device memory");
 }
 
-void start_on_gpu(const Venue& venue, const LocalRows& A) {
+void start_on_gpu(const Testbed& testbed, const LocalRows& A) {
   if (takes_arena) {
-    arena.emplace(device_chunk, venue.pool_bytes(A));
-    hypre_SetUserDeviceMalloc(venue.world().size() == 1 ? allocate<true> : allocate<false>);
+    arena.emplace(device_chunk, testbed.pool_bytes(A));
+    hypre_SetUserDeviceMalloc(testbed.world().size() == 1 ? allocate<true> : allocate<false>);
     hypre_SetUserDeviceMfree([](void* data) { arena->release(data); });
   }
 #if HYPRE_RELEASE_NUMBER >= 23100
   HYPRE_DeviceInitialize();
-  HYPRE_SetGpuAwareMPI(venue.gpu_aware_mpi() ? 1 : 0);
+  HYPRE_SetGpuAwareMPI(testbed.gpu_aware_mpi() ? 1 : 0);
 #endif
   HYPRE_SetSpGemmUseVendor(0);
 }
@@ -70,7 +70,7 @@ void wait_for_gpu() {
 
 #else
 
-void start_on_gpu(const Venue& /*venue*/, const LocalRows& /*A*/) {
+void start_on_gpu(const Testbed& /*testbed*/, const LocalRows& /*A*/) {
   throw Error(Fault::bad_input, "this hypre is built without CUDA");
 }
 void wait_for_gpu() {}
@@ -81,8 +81,8 @@ void wait_for_gpu() {}
 
 bool hypre_has_cuda() { return CAIRN_HYPRE_CUDA != 0; }
 
-const char* hypre_obstacle(const Venue& venue) {
-  if (!venue.on_gpu()) return "";
+const char* hypre_obstacle(const Testbed& testbed) {
+  if (!testbed.on_gpu()) return "";
   if (!hypre_has_cuda()) {
     return "it is built without CUDA; use --device cpu, or configure with a CUDA build as HYPRE_ROOT";
   }
@@ -97,7 +97,7 @@ const char* hypre_obstacle(const Venue& venue) {
 #else
   constexpr bool built_gpu_aware = false;
 #endif
-  if (venue.world().size() > 1 && venue.gpu_aware_mpi() != built_gpu_aware) {
+  if (testbed.world().size() > 1 && testbed.gpu_aware_mpi() != built_gpu_aware) {
     return built_gpu_aware
                ? "it is built to hand MPI device memory; give --gpu-aware-mpi on, so that both do"
                : "it is built to stage messages on the host; give --gpu-aware-mpi off, so that both do";
@@ -106,12 +106,12 @@ const char* hypre_obstacle(const Venue& venue) {
   return "";
 }
 
-HypreSession::HypreSession(const Venue& venue, const LocalRows& A) : on_gpu_(venue.on_gpu()) {
+HypreSession::HypreSession(const Testbed& testbed, const LocalRows& A) : on_gpu_(testbed.on_gpu()) {
   HYPRE_Init();
   HYPRE_ClearAllErrors();
   HYPRE_SetMemoryLocation(on_gpu_ ? HYPRE_MEMORY_DEVICE : HYPRE_MEMORY_HOST);
   HYPRE_SetExecutionPolicy(on_gpu_ ? HYPRE_EXEC_DEVICE : HYPRE_EXEC_HOST);
-  if (on_gpu_) start_on_gpu(venue, A);
+  if (on_gpu_) start_on_gpu(testbed, A);
 }
 
 HypreSession::~HypreSession() {

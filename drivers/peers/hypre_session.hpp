@@ -9,13 +9,13 @@ namespace cairn {
 bool hypre_has_cuda();
 
 // Why the hypre of this build cannot run there on equal terms with Cairn; empty if it can.
-const char* hypre_obstacle(const Venue& venue);
+const char* hypre_obstacle(const Testbed& testbed);
 
-// Starts hypre on the venue's device, with an arena for a matrix like A there, and ends it. Only one
+// Starts hypre on the testbed's device, with an arena for a matrix like A there, and ends it. Only one
 // may live at a time.
 class HypreSession {
  public:
-  HypreSession(const Venue& venue, const LocalRows& A);
+  HypreSession(const Testbed& testbed, const LocalRows& A);
   HypreSession(const HypreSession&) = delete;
   HypreSession& operator=(const HypreSession&) = delete;
   ~HypreSession();

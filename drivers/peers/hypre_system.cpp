@@ -14,8 +14,8 @@ std::array<HYPRE_BigInt, 2> row_range(const LocalRows& A) {
   return {static_cast<HYPRE_BigInt>(A.first_row), static_cast<HYPRE_BigInt>(A.first_row + A.rows())};
 }
 
-HYPRE_MemoryLocation location(const Venue& venue) {
-  return venue.on_gpu() ? HYPRE_MEMORY_DEVICE : HYPRE_MEMORY_HOST;
+HYPRE_MemoryLocation location(const Testbed& testbed) {
+  return testbed.on_gpu() ? HYPRE_MEMORY_DEVICE : HYPRE_MEMORY_HOST;
 }
 
 // Fills the two blocks of a ParCSR matrix, whose offsets are in place. hypre wants the diagonal first.
@@ -61,9 +61,9 @@ Array<HYPRE_Int> ghost_offsets(const LocalRows& A) {
 
 // Built on the host and then moved, as hypre's own generators do. Its IJ interface would take one
 // thread, or several times the matrix's size on the device.
-HypreOwner<HYPRE_ParCSRMatrix> make_matrix(const Venue& venue, const LocalRows& A) {
-  if (venue.world().any(A.entries() > std::numeric_limits<HYPRE_Int>::max() ||
-                        A.global_rows > std::numeric_limits<HYPRE_BigInt>::max())) {
+HypreOwner<HYPRE_ParCSRMatrix> make_matrix(const Testbed& testbed, const LocalRows& A) {
+  if (testbed.world().any(A.entries() > std::numeric_limits<HYPRE_Int>::max() ||
+                          A.global_rows > std::numeric_limits<HYPRE_BigInt>::max())) {
     throw Error(Fault::bad_input, "the matrix is too large for this hypre's integers");
   }
   const GhostColumns ghosts(A);
@@ -71,7 +71,7 @@ HypreOwner<HYPRE_ParCSRMatrix> make_matrix(const Venue& venue, const LocalRows& 
   auto range = row_range(A);
   const auto size = static_cast<HYPRE_BigInt>(A.global_rows);
   HypreOwner<HYPRE_ParCSRMatrix> matrix(
-      hypre_ParCSRMatrixCreate(venue.world().handle(), size, size, range.data(), range.data(),
+      hypre_ParCSRMatrixCreate(testbed.world().handle(), size, size, range.data(), range.data(),
                                static_cast<HYPRE_Int>(ghosts.all().size()),
                                static_cast<HYPRE_Int>(A.entries() - offsets.back()), offsets.back()),
       HYPRE_ParCSRMatrixDestroy);
@@ -83,28 +83,28 @@ HypreOwner<HYPRE_ParCSRMatrix> make_matrix(const Venue& venue, const LocalRows& 
   }
   split_rows(A, ghosts, *matrix->diag, *matrix->offd);
   hypre_CSRMatrixSetRownnz(matrix->offd);
-  hypre_ParCSRMatrixMigrate(matrix.get(), location(venue));
+  hypre_ParCSRMatrixMigrate(matrix.get(), location(testbed));
   return matrix;
 }
 
-HypreOwner<HYPRE_ParVector> make_vector(const Venue& venue, const LocalRows& A) {
+HypreOwner<HYPRE_ParVector> make_vector(const Testbed& testbed, const LocalRows& A) {
   auto range = row_range(A);
   HypreOwner<HYPRE_ParVector> vector(
-      hypre_ParVectorCreate(venue.world().handle(), static_cast<HYPRE_BigInt>(A.global_rows), range.data()),
+      hypre_ParVectorCreate(testbed.world().handle(), static_cast<HYPRE_BigInt>(A.global_rows), range.data()),
       HYPRE_ParVectorDestroy);
-  hypre_ParVectorInitialize_v2(vector.get(), location(venue));
+  hypre_ParVectorInitialize_v2(vector.get(), location(testbed));
   return vector;
 }
 
 }  // namespace
 
-HypreSystem::HypreSystem(const Venue& venue, const LinearSystem& system)
-    : session(venue, system.A),
-      A(make_matrix(venue, system.A)),
-      b(make_vector(venue, system.A)),
-      x(make_vector(venue, system.A)) {
+HypreSystem::HypreSystem(const Testbed& testbed, const LinearSystem& system)
+    : session(testbed, system.A),
+      A(make_matrix(testbed, system.A)),
+      b(make_vector(testbed, system.A)),
+      x(make_vector(testbed, system.A)) {
   hypre_Memcpy(b->local_vector->data, const_cast<double*>(system.b.data()), system.b.size() * sizeof(double),
-               location(venue), HYPRE_MEMORY_HOST);
+               location(testbed), HYPRE_MEMORY_HOST);
 }
 
 void HypreSystem::download_x(std::span<double> to) const {

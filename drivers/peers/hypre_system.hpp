@@ -13,10 +13,10 @@ namespace cairn {
 template <class Handle>
 using HypreOwner = std::unique_ptr<std::remove_pointer_t<Handle>, HYPRE_Int (*)(Handle)>;
 
-// They lie on the venue's device, inside a session of their own.
+// They lie on the testbed's device, inside a session of their own.
 struct HypreSystem {
   // Collective. Throws Error if the matrix is too large for hypre's integers.
-  HypreSystem(const Venue& venue, const LinearSystem& system);
+  HypreSystem(const Testbed& testbed, const LinearSystem& system);
   void download_x(std::span<double> to) const;
 
   HypreSession session;

@@ -11,13 +11,14 @@ std::vector<Peer> all_peers() {
     hypre_peer(),
 #else
     {.name = "hypre",
-     .obstacle = [](const Venue&) { return "this build has none; install it or configure with HYPRE_ROOT"; }},
+     .obstacle =
+         [](const Testbed&) { return "this build has none; install it or configure with HYPRE_ROOT"; }},
 #endif
 #if CAIRN_AMGX
         amgx_peer(),
 #else
         {.name = "amgx",
-         .obstacle = [](const Venue&) { return "this build has none; configure with CUDA and AMGX_ROOT"; }},
+         .obstacle = [](const Testbed&) { return "this build has none; configure with CUDA and AMGX_ROOT"; }},
 #endif
   };
 }

@@ -13,7 +13,7 @@ struct Peer {
   std::string name;
   std::string version;  // Empty if this build lacks it.
   // Why it cannot run there; empty if it can.
-  const char* (*obstacle)(const Venue& venue) = nullptr;
+  const char* (*obstacle)(const Testbed& testbed) = nullptr;
   // Collective. Only one result may live at a time.
   std::function<std::unique_ptr<Contender>(const ResidentSystem& system)> load;
 };

@@ -14,9 +14,9 @@ void narrow(const std::int64_t* from, Offset count, std::int32_t* to) {
 
 }  // namespace
 
-Venue::Venue(const Comm& world, const Options& options) : Venue(world, make_config(options.values())) {}
+Testbed::Testbed(const Comm& world, const Options& options) : Testbed(world, make_config(options.values())) {}
 
-Venue::Venue(const Comm& world, const Config& config)
+Testbed::Testbed(const Comm& world, const Config& config)
     : world_(world),
       node_(node_of(world)),
       gpu_(assign_gpu(world, config.device)),
@@ -24,7 +24,7 @@ Venue::Venue(const Comm& world, const Config& config)
       scope_(gpu()),
       exec_(on_gpu() ? make_cuda_exec(ledger_) : make_host_exec(ledger_)) {}
 
-Offset Venue::pool_bytes(const LocalRows& A) const {
+Offset Testbed::pool_bytes(const LocalRows& A) const {
   const Offset ample = (Offset{2} << 30) + 1500 * A.rows() + 100 * A.entries();
   exec_->trim();
   return std::min(ample, exec_->free_bytes() / 10 * 9 / ceil_div(node_.size, gpu_count()));
@@ -46,20 +46,20 @@ Buffer<std::int32_t> make_resident_narrow(const Exec& exec, const Array<std::int
   return buffer;
 }
 
-ResidentSystem::ResidentSystem(const Venue& venue, const LinearSystem& system)
-    : venue_(venue),
+ResidentSystem::ResidentSystem(const Testbed& testbed, const LinearSystem& system)
+    : testbed_(testbed),
       host_(system),
       narrow_(system.A.global_rows <= INT32_MAX),
-      offsets_(make_resident(venue.exec(), system.A.offsets)),
-      values_(make_resident(venue.exec(), system.A.values)),
-      b_(make_resident(venue.exec(), system.b)),
-      x_(zeros<double>(venue.exec(), system.A.rows())) {
+      offsets_(make_resident(testbed.exec(), system.A.offsets)),
+      values_(make_resident(testbed.exec(), system.A.values)),
+      b_(make_resident(testbed.exec(), system.b)),
+      x_(zeros<double>(testbed.exec(), system.A.rows())) {
   if (narrow_) {
-    narrow_columns_ = make_resident_narrow(venue.exec(), system.A.columns);
+    narrow_columns_ = make_resident_narrow(testbed.exec(), system.A.columns);
   } else {
-    wide_columns_ = make_resident(venue.exec(), system.A.columns);
+    wide_columns_ = make_resident(testbed.exec(), system.A.columns);
   }
-  venue.exec().wait();
+  testbed.exec().wait();
 }
 
 Matrix ResidentSystem::matrix() const {
@@ -67,7 +67,7 @@ Matrix ResidentSystem::matrix() const {
           .offsets = offsets_.data(),
           .columns = narrow_ ? Integers(narrow_columns_.data()) : Integers(wide_columns_.data()),
           .values = values_.data(),
-          .memory = venue_.memory(),
+          .memory = testbed_.memory(),
           .borrow = true};
 }
 

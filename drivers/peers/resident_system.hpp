@@ -10,10 +10,10 @@
 namespace cairn {
 
 // The ranks and the device of a benchmark. On GPUs, the calling thread is bound to one while it lives.
-class Venue {
+class Testbed {
  public:
   // Collective. Settles the options `device` and `gpu-aware-mpi` for all solvers, as Cairn's own would.
-  Venue(const Comm& world, const Options& options);
+  Testbed(const Comm& world, const Options& options);
 
   const Comm& world() const { return world_; }
   const Exec& exec() const { return *exec_; }
@@ -27,7 +27,7 @@ class Venue {
   Offset pool_bytes(const LocalRows& A) const;
 
  private:
-  Venue(const Comm& world, const Config& config);
+  Testbed(const Comm& world, const Config& config);
 
   const Comm& world_;
   Node node_;
@@ -54,16 +54,16 @@ Buffer<std::int32_t> make_resident_narrow(const Exec& exec, const Array<std::int
 class ResidentSystem {
  public:
   // Both arguments must outlive this object. Columns have 32 bits if the matrix is small enough.
-  ResidentSystem(const Venue& venue, const LinearSystem& system);
+  ResidentSystem(const Testbed& testbed, const LinearSystem& system);
 
-  const Venue& venue() const { return venue_; }
+  const Testbed& testbed() const { return testbed_; }
   const LinearSystem& host() const { return host_; }
   Matrix matrix() const;
   const double* b() const { return b_.data(); }
   Span<double> x() { return x_.span(); }
 
  private:
-  const Venue& venue_;
+  const Testbed& testbed_;
   const LinearSystem& host_;
   bool narrow_;
   Buffer<Offset> offsets_;

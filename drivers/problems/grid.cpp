@@ -1,6 +1,7 @@
 #include "drivers/problems/grid.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

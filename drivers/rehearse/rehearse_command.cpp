@@ -8,11 +8,12 @@
 #include "drivers/common/program.hpp"
 #include "drivers/rehearse/commands.hpp"
 #include "drivers/rehearse/report.hpp"
+#include "linalg/exec/require.hpp"
 
 namespace cairn::rehearsal {
 namespace {
 
-constexpr const char* examples = R"(Examples:
+constexpr const char* rehearse_examples = R"(Examples:
   cairn rehearse --ranks 27 --problem laplace -n 200
   cairn rehearse --ranks 8 --problem cloud -n 128 --gpu-aware-mpi off --latency-us 15 --json run.json
 
@@ -28,10 +29,6 @@ struct RehearseArguments {
   JsonArgument json;
   SolverArguments solver;
 };
-
-void require(bool holds, const std::string& message) {
-  if (!holds) throw Error(Fault::bad_input, message);
-}
 
 int run_rehearse(const Comm& world, const RehearseArguments& given) {
   require(world.size() == 1, "rehearse starts its ranks itself: run it without mpirun, and give --ranks");
@@ -58,7 +55,7 @@ Command rehearse_command() {
   const auto given = std::make_shared<RehearseArguments>();
   Command command{.name = "rehearse",
                   .summary = "Time a job of many ranks on this one machine, as a lower bound for a cluster",
-                  .examples = examples,
+                  .examples = rehearse_examples,
                   .run = [given](const Comm& world) { return run_rehearse(world, *given); }};
   command.arguments = {
       {.name = "--ranks",

@@ -15,7 +15,7 @@
 namespace cairn::rehearsal {
 namespace {
 
-constexpr const char* examples = R"(Examples:
+constexpr const char* transports_examples = R"(Examples:
   mpirun -np 4 cairn transports
   mpirun -np 16 cairn transports -n 200 --gpu-aware-mpi on
 
@@ -129,7 +129,7 @@ Command transports_command() {
   Command command{
       .name = "transports",
       .summary = "Check each way of sending halos between these ranks, for right answers and speed",
-      .examples = examples,
+      .examples = transports_examples,
       .run = [given](const Comm& world) { return run_transports(world, *given); }};
   command.arguments = {{"-n", &given->side,
                         "Each rank's Laplace problem has N^3 points (default: 128, or 32 on the CPU)", "N"}};

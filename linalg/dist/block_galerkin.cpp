@@ -55,7 +55,7 @@ Buffer<double> term_magnitudes(const BlockTransfer& transfer, Span<const double>
   return magnitudes;
 }
 
-struct MendNullDiagonal {
+struct MendNullBlockDiagonal {
   BlockSpan<double> A;
   Span<const double> magnitudes;
   double sign;
@@ -93,7 +93,7 @@ DistMatrix block_galerkin(const NodeMatrix& A, Span<const double> norms, const B
   const int size = coarse.local.height;
   const Offset rows = Offset{coarse.local.pattern.rows} * size;
   for_each(exec, {rows, 64 * rows},
-           MendNullDiagonal{coarse.local.span(), term_magnitudes(transfer, norms).view(), sign});
+           MendNullBlockDiagonal{coarse.local.span(), term_magnitudes(transfer, norms).view(), sign});
   return {exec, to_scalars(exec, std::move(coarse.local)), unknowns_of(exec, coarse.columns, size)};
 }
 

@@ -20,7 +20,7 @@ IntegerView view_of(const IntegerBuffer& integers) {
   return {std::get<Buffer<std::int32_t>>(integers).view(), {}};
 }
 
-struct BlockView {
+struct RowBlockView {
   IntegerView ptr;
   IntegerView col;
 
@@ -51,8 +51,8 @@ struct BlockFaults {
 template <class Id>
 struct JoinRow {
   using Sum = BlockFaults;
-  BlockView own;
-  BlockView others;
+  RowBlockView own;
+  RowBlockView others;
   Span<const Global> global;
   Global first;
   Global total;
@@ -97,8 +97,8 @@ struct JoinRow {
 template <class Id>
 JoinedRows<Id> join_blocks(const Exec& exec, const Partition& partition, IntegerBuffer offsets,
                            IntegerBuffer columns, RawOffDiagonal off_diagonal) {
-  const BlockView own{view_of(offsets), view_of(columns)};
-  const BlockView others{view_of(off_diagonal.offsets), view_of(off_diagonal.columns)};
+  const RowBlockView own{view_of(offsets), view_of(columns)};
+  const RowBlockView others{view_of(off_diagonal.offsets), view_of(off_diagonal.columns)};
   const Index rows = partition.count();
   const Offset entries = own.col.size() + others.col.size();
   require_mappable(entries);

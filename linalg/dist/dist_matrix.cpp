@@ -2,17 +2,10 @@
 
 #include "linalg/exec/launch.hpp"
 #include "linalg/exec/primitives.hpp"
+#include "linalg/sparse/row_offsets.hpp"
 
 namespace cairn {
 namespace {
-
-struct ListedLength {
-  CsrView A;
-  Span<const Index> rows;
-  Span<Offset> lengths;
-
-  CAIRN_HD void operator()(Offset n) const { lengths[n] = A.row(rows[n]).size(); }
-};
 
 struct ExportRow {
   CsrView A;
@@ -56,7 +49,7 @@ DistMatrix move_to(const Exec& exec, DistMatrix A) {
 
 GlobalRows export_rows(const Exec& exec, const Csr& A, const Columns& columns, Span<const Index> rows) {
   GlobalRows out{{exec, rows.size + 1}};
-  for_each(exec, {rows.size, 2 * out.ptr.bytes()}, ListedLength{A.view(), rows, out.ptr.span().from(1)});
+  for_each(exec, {rows.size, 2 * out.ptr.bytes()}, ListedLength{A.ptr.view(), rows, out.ptr.span().from(1)});
   const Offset entries = counts_to_offsets(exec, out.ptr.span());
   out.col = {exec, entries};
   out.val = {exec, entries};

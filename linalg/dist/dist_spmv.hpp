@@ -8,19 +8,19 @@ namespace cairn {
 
 // Calls the epilogue with (A x)_i for each row, and leaves x's ghosts current. They travel while the owned
 // columns are multiplied. A total is this rank's share, and `landing` is as in Work.
-template <bool WithTails = false, class T, class Epilogue>
+template <bool WithLowBits = false, class T, class Epilogue>
 SumOf<Epilogue> multiply(const DistOperator& A, Span<T> x, const Epilogue& epilogue,
                          Ghosts ghosts = Ghosts::stale, void* landing = nullptr) {
   const bool stale = ghosts == Ghosts::stale;
   const std::optional<Border>& border = A.local.border;
   if (!border && !(stale && A.local.divisible() && A.columns() > A.halo->owned())) {
     if (stale) A.halo->update(x);
-    return multiply<WithTails, T>(A.local, below(A.rows()), x, epilogue, landing);
+    return multiply<WithLowBits, T>(A.local, below(A.rows()), x, epilogue, landing);
   }
   if (stale) A.halo->start_update<T>(x);
   if (border)
-    multiply<WithTails, T>(A.local, below(A.rows()), x, epilogue,
-                           reduces<Epilogue> ? border->totals() : nullptr);
+    multiply<WithLowBits, T>(A.local, below(A.rows()), x, epilogue,
+                             reduces<Epilogue> ? border->totals() : nullptr);
   const Span<const T> values =
       stale ? A.halo->finish_update<T>() : Span<const T>(x.first(A.columns()).from(A.halo->owned()));
   return multiply_ghosts(A.local, x, values, epilogue, landing);

@@ -24,7 +24,7 @@ struct MendNullDiagonal {
 Product own_share(const Exec& exec, const Csr& A, Span<const double> norms, SlotTransfer& transfer,
                   const GalerkinOptions& options) {
   const Transpose& R = transfer.R;
-  const Slots& P = transfer.P.slots;
+  const EllMatrix& P = transfer.P.slots;
   const Index columns = transfer.P.columns.size();
   if (transfer.recipe)
     return follow_recipe(exec, *transfer.recipe, R, A, norms, P, options.product.first_capacity);

@@ -19,7 +19,7 @@ struct alignas(8) SentSlot {
 
 template <class Sent>
 struct ExportSlot {
-  SlotsView P;
+  EllView P;
   ColumnView columns;
   Span<const Index> rows;
   int width;
@@ -43,7 +43,7 @@ struct ImportSlot {
   int width;
   ColumnView columns;
   Index first_row;
-  SlotsWriter P;
+  EllWriter P;
 
   CAIRN_HD void operator()(Offset n) const {
     const Sent slot = sent[n];

@@ -8,7 +8,7 @@ namespace cairn {
 
 // After its own rows it has room for one row for each of that matrix's ghosts.
 struct Prolongator {
-  Slots slots;
+  EllMatrix slots;
   Columns columns;
 };
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "linalg/dist/halo.hpp"
-#include "linalg/sparse/slots.hpp"
+#include "linalg/sparse/ell.hpp"
 
 namespace cairn {
 

@@ -5,17 +5,10 @@
 #include "linalg/exec/launch.hpp"
 #include "linalg/exec/primitives.hpp"
 #include "linalg/sparse/block_product.hpp"
+#include "linalg/sparse/row_offsets.hpp"
 
 namespace cairn {
 namespace {
-
-struct ListedLength {
-  Span<const Offset> ptr;
-  Span<const Index> rows;
-  Span<Offset> lengths;
-
-  CAIRN_HD void operator()(Offset n) const { lengths[n] = ptr[rows[n] + 1] - ptr[rows[n]]; }
-};
 
 template <class T>
 struct ExportBlocks {

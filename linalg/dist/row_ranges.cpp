@@ -39,7 +39,7 @@ struct MatrixRow {
 
 struct InterpolationRow {
   using Sum = Extremes;
-  SlotsView P;
+  EllView P;
 
   CAIRN_HD void operator()(Index i, Sum& extremes) const {
     double sum = 0;
@@ -68,7 +68,7 @@ RowRanges row_ranges(const DistMatrix& A) {
   return over_ranks(A.comm(), for_each(A.exec(), {A.rows(), A.local().bytes()}, MatrixRow{A.local().view()}));
 }
 
-RowRanges row_ranges(const Exec& exec, const Comm& comm, const Slots& P) {
+RowRanges row_ranges(const Exec& exec, const Comm& comm, const EllMatrix& P) {
   return over_ranks(comm, for_each(exec, {P.rows, P.bytes()}, InterpolationRow{P.view()}));
 }
 

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "linalg/dist/dist_matrix.hpp"
-#include "linalg/sparse/slots.hpp"
+#include "linalg/sparse/ell.hpp"
 
 namespace cairn {
 
 RowRanges row_ranges(const DistMatrix& A);
-RowRanges row_ranges(const Exec& exec, const Comm& comm, const Slots& P);
+RowRanges row_ranges(const Exec& exec, const Comm& comm, const EllMatrix& P);
 
 }  // namespace cairn

@@ -24,8 +24,8 @@ struct WithoutTeam {
   }
 };
 
-// kernel(team, i) for each row i. With `Lone`, teams have one lane everywhere.
-template <bool Lone = false, class Kernel>
+// kernel(team, i) for each row i. With `OneLane`, teams have one lane everywhere.
+template <bool OneLane = false, class Kernel>
 SumOf<Kernel> for_each_row(const Exec& exec, const Work& work, const Kernel& kernel) {
   if (work.count == 0) {
     if (work.landing != nullptr) exec.set_bytes(work.landing, 0, sizeof(SumOf<Kernel>));
@@ -34,9 +34,9 @@ SumOf<Kernel> for_each_row(const Exec& exec, const Work& work, const Kernel& ker
   }
   exec.ledger().book_kernel(work.bytes);
 #ifdef __CUDACC__
-  if (exec.backend() == Backend::cuda) return cuda_launch::launch_rows<Lone>(as_cuda(exec), work, kernel);
+  if (exec.backend() == Backend::cuda) return cuda_launch::launch_rows<OneLane>(as_cuda(exec), work, kernel);
 #endif
-  if (!exec.on_host()) return checking::launch_rows<Lone>(exec, work, kernel);
+  if (!exec.on_host()) return checking::launch_rows<OneLane>(exec, work, kernel);
   return host_launch::hand_over(work, host_launch::launch_rows(work, kernel));
 }
 

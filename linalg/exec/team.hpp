@@ -72,7 +72,7 @@ struct TeamBase {
 };
 
 // The host's team.
-struct LoneTeam : TeamBase<LoneTeam> {
+struct SerialTeam : TeamBase<SerialTeam> {
   CAIRN_HD static int lane() { return 0; }
   CAIRN_HD static int size() { return 1; }
   CAIRN_HD void sync() const {}

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "linalg/sparse/blocks.hpp"
-#include "linalg/sparse/slots.hpp"
+#include "linalg/sparse/ell.hpp"
 
 namespace cairn {
 

@@ -1,7 +1,7 @@
 #include "linalg/sparse/blocks.hpp"
 
 #include "linalg/exec/launch.hpp"
-#include "linalg/sparse/slots.hpp"
+#include "linalg/sparse/ell.hpp"
 
 namespace cairn {
 namespace {

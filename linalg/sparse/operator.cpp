@@ -15,7 +15,7 @@ Operator make(const Exec& exec, const Source& source, const Shape& shape, Index 
   const bool small = is_small(exec, shape, has_ghosts);
   if (options.format == Format::sliced || (options.format == Format::automatic && !small)) {
     A.sliced = to_sliced(exec, source, shape,
-                         {options.scale, options.with_tails, options.format == Format::sliced,
+                         {options.scale, options.with_low_bits, options.format == Format::sliced,
                           options.avoid_padding, owned_columns});
   }
   if (!A.sliced) A.csr = make_csr();

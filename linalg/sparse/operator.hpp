@@ -17,7 +17,7 @@ enum class Format { automatic, csr, sliced, cusparse };
 struct OperatorOptions {
   Format format = Format::automatic;
   double scale = 1;  // A power of two that multiplies the matrix.
-  bool with_tails = false;
+  bool with_low_bits = false;
   bool avoid_padding = false;  // Saves a device's memory, and costs a little time.
 };
 

@@ -7,7 +7,7 @@
 namespace cairn {
 
 // The rows of one attempt, and where the kernel lists those that overflowed.
-struct Attempt {
+struct PendingRows {
   Offset count;
   Offset growth;           // Multiplies the tables' first capacities.
   Span<const Index> rows;  // Empty for all rows.
@@ -30,8 +30,8 @@ void until_none_overflow(const Exec& exec, Index rows, const Launch& launch) {
   for (Offset count = rows, growth = 1; count > 0; growth *= 4) {
     Buffer<Index> failed(exec, count + 1);
     set_zero(exec, failed.span().first(1));
-    launch(
-        Attempt{count, growth, growth == 1 ? Span<const Index>() : previous.view().from(1), failed.span()});
+    launch(PendingRows{count, growth, growth == 1 ? Span<const Index>() : previous.view().from(1),
+                       failed.span()});
     count = download_one(exec, failed.view(), 0);
     previous = std::move(failed);
   }

@@ -3,6 +3,7 @@
 #include "linalg/exec/elementwise.hpp"
 #include "linalg/exec/launch.hpp"
 #include "linalg/exec/primitives.hpp"
+#include "linalg/sparse/row_offsets.hpp"
 
 namespace cairn {
 namespace {
@@ -26,20 +27,13 @@ struct GatherLister {
   CAIRN_HD void operator()(Offset k, Index lister) const { points[k] = lister; }
 };
 
-struct FindStart {
-  Span<const Index> sorted;
-  Span<Offset> ptr;
-
-  CAIRN_HD void operator()(Index i) const { ptr[i] = lower_bound(sorted, i); }
-};
-
 }  // namespace
 
 PointLists transposed(const Exec& exec, const PointLists& lists) {
   const Offset edges = lists.points.size();
   PointLists result{{exec, lists.ptr.size()}, clone(exec, lists.points)};
   const Buffer<std::uint32_t> origins = sort_keys(exec, result.points, lists.size());
-  for_each(exec, {lists.ptr.size(), lists.bytes()}, FindStart{result.points.view(), result.ptr.span()});
+  for_each(exec, {lists.ptr.size(), lists.bytes()}, FindRowStart{result.points.view(), result.ptr.span()});
   Buffer<Index> listers(exec, edges);
   for_each_row(exec, {lists.size(), lists.bytes(), lanes_for(lists.size(), 4 * edges)},
                NameLister{lists.ptr.view(), listers.span()});

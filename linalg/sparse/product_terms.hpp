@@ -25,7 +25,7 @@ struct LeftProduct {
   CsrView A;
   int lanes_per_row;  // Of A.
 
-  LeftProduct(const Transpose& of, const Csr& matrix, const Slots& P, int entries_per_lane = 8)
+  LeftProduct(const Transpose& of, const Csr& matrix, const EllMatrix& P, int entries_per_lane = 8)
       : R(of, P),
         A(matrix.view()),
         lanes_per_row(
@@ -39,7 +39,7 @@ struct LeftProduct {
     const int shift = lowest_set_bit(group);
     for (const Offset k :
          Range<Offset>{terms.first + (team.lane() >> shift), terms.last, team.size() >> shift}) {
-      if constexpr (std::is_same_v<Team, LoneTeam>) expect_after(k);
+      if constexpr (std::is_same_v<Team, SerialTeam>) expect_after(k);
       const Range<Offset> entries = A.row(R.column(k));
       visit(R.slot[k], entries,
             Range<Index>{team.lane() & (group - 1), static_cast<Index>(entries.size()), group});
@@ -56,7 +56,7 @@ struct LeftProduct {
       };
       RowEntry next = entry(mine.first);
       for (const Index e : mine) {
-        const RowEntry now = std::is_same_v<Team, LoneTeam> ? entry(e) : next;
+        const RowEntry now = std::is_same_v<Team, SerialTeam> ? entry(e) : next;
         next = entry(e + mine.step);
         table.add(team, now.column, static_cast<std::int64_t>(weight * now.value));
       }

@@ -53,13 +53,13 @@ Places make_places(const Exec& exec, Offset count, Index longest) {
 }
 
 // Where the places start for a row of A times one of its slots in P: at a multiple of 4.
-CAIRN_HD Offset first_in_left(const SlotsView& P, Offset slot, Range<Offset> entries) {
+CAIRN_HD Offset first_in_left(const EllView& P, Offset slot, Range<Offset> entries) {
   const Offset room_before = (entries.first + 3 * (slot >> P.width_bits)) & ~3;
   return (room_before << P.width_bits) + (slot & (P.width() - 1)) * ((entries.size() + 3) & ~3);
 }
 
 // Where the place is for entry k of R A times a slot of P.
-CAIRN_HD Offset at_in_product(const SlotsView& P, Offset k, Offset slot) {
+CAIRN_HD Offset at_in_product(const EllView& P, Offset k, Offset slot) {
   return (k << P.width_bits) + (slot & (P.width() - 1));
 }
 
@@ -100,7 +100,7 @@ struct FindPlaces {
 
   template <class Team>
   CAIRN_HD void operator()(const Team& team, Index row) const {
-    const SlotsView& P = RA.R.P;
+    const EllView& P = RA.R.P;
     const Span<const Index> inner = left.columns_of(row);
     RA.for_terms(team, row, [&](Offset slot, Range<Offset> entries, Range<Index> mine) {
       const Offset first = first_in_left(P, slot, entries);
@@ -123,7 +123,7 @@ struct FollowRow {
   CsrView product;
   PlacesView in_left;
   PlacesView in_product;
-  Attempt attempt;
+  PendingRows pending;
   Index capacity;
   Span<Index> col;
   Span<double> val;
@@ -149,12 +149,12 @@ struct FollowRow {
 
   template <class Team>
   CAIRN_HD void operator()(const Team& team, Offset n, std::byte* scratch) const {
-    const SlotsView& P = RA.R.P;
-    const Index row = attempt.row(n);
+    const EllView& P = RA.R.P;
+    const Index row = pending.row(n);
     const Range<Offset> inner = left.row(row);
     const Range<Offset> outer = product.row(row);
     const auto split = static_cast<Index>(inner.size());
-    if (split + outer.size() > capacity) return attempt.fail(team, row);
+    if (split + outer.size() > capacity) return pending.fail(team, row);
     for (const Offset k : team.share(Range<Offset>{inner.first, inner.last, 16})) {
       prefetch(left.col.data + k);
       prefetch(in_product.address(k << P.width_bits));
@@ -188,14 +188,14 @@ struct FollowRow {
   }
 };
 
-Offset bytes_read(const Recipe& recipe, const Transpose& R, const Slots& P) {
+Offset bytes_read(const Recipe& recipe, const Transpose& R, const EllMatrix& P) {
   return recipe.left.bytes() + recipe.product.bytes() + bytes_of(recipe.in_left) +
          bytes_of(recipe.in_product) + P.bytes() + 4 * R.entries;
 }
 
 }  // namespace
 
-std::optional<Recipe> record_recipe(const Exec& exec, const Transpose& R, const Csr& A, const Slots& P,
+std::optional<Recipe> record_recipe(const Exec& exec, const Transpose& R, const Csr& A, const EllMatrix& P,
                                     const Csr& product) {
   Csr left =
       build_rows(exec, LeftPattern{{R, A, P}}, R.rows, {1, A.columns}, A.col.bytes() + 4 * R.entries, 0);
@@ -219,7 +219,7 @@ std::optional<Recipe> record_recipe(const Exec& exec, const Transpose& R, const 
 }
 
 Product follow_recipe(const Exec& exec, const Recipe& recipe, const Transpose& R, const Csr& A,
-                      Span<const double> norms, const Slots& P, Index first_capacity) {
+                      Span<const double> norms, const EllMatrix& P, Index first_capacity) {
   const Csr& pattern = recipe.product;
   Product result{{R.rows,
                   pattern.columns,
@@ -231,12 +231,12 @@ Product follow_recipe(const Exec& exec, const Recipe& recipe, const Transpose& R
   const double mean = static_cast<double>(recipe.left.entries() + pattern.entries()) / larger(R.rows, 1);
   const Index first = first_capacity > 0 ? first_capacity : static_cast<Index>(2 * mean) + 16;
   const LeftProduct RA(R, A, P, 4);
-  const auto launch = [&](const Attempt& attempt) {
-    const Index capacity = attempt.capacity(first, recipe.longest);
-    const int lanes = power_of_two(larger(capacity / 12.0, lanes_to_fill(attempt.count)), 4, 256);
-    for_each_row(exec, {attempt.count, bytes * attempt.count / R.rows, lanes}, FixedSums::bytes_for(capacity),
+  const auto launch = [&](const PendingRows& pending) {
+    const Index capacity = pending.capacity(first, recipe.longest);
+    const int lanes = power_of_two(larger(capacity / 12.0, lanes_to_fill(pending.count)), 4, 256);
+    for_each_row(exec, {pending.count, bytes * pending.count / R.rows, lanes}, FixedSums::bytes_for(capacity),
                  FollowRow{RA, norms, recipe.left.view(), pattern.view(), view(recipe.in_left),
-                           view(recipe.in_product), attempt, capacity, result.matrix.col.span(),
+                           view(recipe.in_product), pending, capacity, result.matrix.col.span(),
                            result.matrix.val.span(), result.magnitudes.span()});
   };
   if (first < recipe.longest) {

@@ -23,11 +23,11 @@ struct Recipe {
 };
 
 // `product` is R A P. Empty if a row has more than 65536 entries.
-std::optional<Recipe> record_recipe(const Exec& exec, const Transpose& R, const Csr& A, const Slots& P,
+std::optional<Recipe> record_recipe(const Exec& exec, const Transpose& R, const Csr& A, const EllMatrix& P,
                                     const Csr& product);
 
 // R, P and the pattern of A must be those of the recipe. The rest is as for triple_product.
 Product follow_recipe(const Exec& exec, const Recipe& recipe, const Transpose& R, const Csr& A,
-                      Span<const double> norms, const Slots& P, Index first_capacity = 0);
+                      Span<const double> norms, const EllMatrix& P, Index first_capacity = 0);
 
 }  // namespace cairn

@@ -10,8 +10,8 @@
 #include "linalg/exec/launch.hpp"
 #include "linalg/exec/primitives.hpp"
 #include "linalg/sparse/csr.hpp"
-#include "linalg/sparse/lone_table.hpp"
 #include "linalg/sparse/overflow.hpp"
+#include "linalg/sparse/serial_table.hpp"
 
 namespace cairn {
 
@@ -35,29 +35,32 @@ struct Heap {
   Span<double> val;
 };
 
-// Builds rows into the heap or, when given `counts`, only measures a sample of them.
+// Whether rows go into the heap, or a sample of them is only measured, into `counts`.
+enum class RowTask { build, measure };
+
 template <class Source>
 struct BuildRow {
+  RowTask task;
   Source source;
   Capacity capacity;
-  Attempt attempt;
+  PendingRows pending;
   Heap heap;
   Span<Capacity> counts;
   Index rows;
 
   template <class Team>
   CAIRN_HD void operator()(const Team& team, Offset i, std::byte* scratch) const {
-    const Index row = counts.empty() ? attempt.row(i) : static_cast<Index>(scramble(i) % rows);
+    const Index row = task == RowTask::build ? pending.row(i) : static_cast<Index>(scramble(i) % rows);
     TableOf<Team> inner(team, scratch, capacity.inner);
     TableOf<Team> result(team, scratch + TableOf<Team>::bytes_for(capacity.inner), capacity.result);
     const double step = source(team, row, inner, result);
     team.sync();
-    if (!counts.empty()) {
+    if (task == RowTask::measure) {
       if (team.leads())
         counts[i] = {smaller(inner.count(), capacity.inner), smaller(result.count(), capacity.result)};
       return;
     }
-    if (inner.overflowed() || result.overflowed()) return attempt.fail(team, row);
+    if (inner.overflowed() || result.overflowed()) return pending.fail(team, row);
 
     const Index length = result.count();
     Offset start = 0;
@@ -112,7 +115,7 @@ Estimate estimate(const Exec& exec, const Source& source, Index rows, Capacity m
   const Capacity roomy{smaller(most.inner, 4000), smaller(most.result, 1000)};
   Buffer<Capacity> counts(exec, samples);
   for_each_row(exec, {samples, 0, 256}, roomy.bytes(exec),
-               BuildRow<Source>{source, roomy, {}, {}, counts.span(), rows});
+               BuildRow<Source>{RowTask::measure, source, roomy, {}, {}, counts.span(), rows});
   const std::vector<Capacity> sample = download(counts);
   const auto ample = [&](Index Capacity::*table) {
     std::vector<Index> sizes(samples);
@@ -144,13 +147,13 @@ Csr build_rows(const Exec& exec, const Source& source, Index rows, Capacity most
     Buffer<Index> col(exec, room);
     Buffer<double> val(exec, Source::has_values ? room : 0);
     const Heap heap{used.span(), start.span(), C.ptr.span().from(1), col.span(), val.span()};
-    until_none_overflow(exec, rows, [&, first = first](const Attempt& attempt) {
-      const Capacity capacity{attempt.capacity(first.inner, most.inner),
-                              attempt.capacity(first.result, most.result)};
+    until_none_overflow(exec, rows, [&, first = first](const PendingRows& pending) {
+      const Capacity capacity{pending.capacity(first.inner, most.inner),
+                              pending.capacity(first.result, most.result)};
       const int lanes = power_of_two(
-          larger((capacity.inner + capacity.result) / 8.0, lanes_to_fill(attempt.count)), 4, 256);
-      for_each_row(exec, {attempt.count, bytes_read * attempt.count / rows, lanes}, capacity.bytes(exec),
-                   BuildRow<Source>{source, capacity, attempt, heap, {}, rows});
+          larger((capacity.inner + capacity.result) / 8.0, lanes_to_fill(pending.count)), 4, 256);
+      for_each_row(exec, {pending.count, bytes_read * pending.count / rows, lanes}, capacity.bytes(exec),
+                   BuildRow<Source>{RowTask::build, source, capacity, pending, heap, {}, rows});
     });
     const Offset entries = counts_to_offsets(exec, C.ptr.span());
     if (entries > room) {

@@ -2,7 +2,7 @@
 // gives rows; a row has a length and entries.
 #pragma once
 
-#include "linalg/sparse/slots.hpp"
+#include "linalg/sparse/ell.hpp"
 
 namespace cairn {
 
@@ -39,10 +39,10 @@ struct OffDiagonalRows {
 
 struct SlotRows {
   static constexpr bool square = false;
-  SlotsView P;
+  EllView P;
 
   struct Row {
-    const SlotsView& P;
+    const EllView& P;
     Offset start;
     Index used;
 

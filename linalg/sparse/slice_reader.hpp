@@ -5,11 +5,11 @@
 
 namespace cairn {
 
-template <class T, bool WithTails, bool Ragged>
+template <class T, bool WithLowBits, bool Ragged>
 class SliceReader {
  public:
   // The fewest with which a product does not spill.
-  static constexpr int registers = sizeof(T) == 8 || (WithTails && Ragged) ? 40 : 32;
+  static constexpr int registers = sizeof(T) == 8 || (WithLowBits && Ragged) ? 40 : 32;
 
   // Asks for all of the slice at once, a 128-byte line a lane.
   CAIRN_HD SliceReader(const SlicedView& A, const Slice& slice, int lane)
@@ -17,7 +17,7 @@ class SliceReader {
     const Offset place = slice.place(0, 16 * lane);
     if (lane >= 2 * slice.length() + (Ragged ? 1 : 0) || (Ragged && place >= A.words.size)) return;
     prefetch(A.words.data + place);
-    if (WithTails && lane % 2 == 0) prefetch(A.tails.data + place);
+    if (WithLowBits && lane % 2 == 0) prefetch(A.low_bits.data + place);
   }
 
   // The sum of a_ij (x_j - own), without the slice's scale.
@@ -26,8 +26,8 @@ class SliceReader {
     if (slice_.wide()) {
       CAIRN_NO_UNROLL
       for (int step = 0; step < slice_.length(); ++step) {
-        const auto [words, tails] = load(step);
-        total += with_tail(bits_as<float>(words.second), tails.first) * (x[words.first] - own);
+        const auto [words, low_bits] = load(step);
+        total += restore_low_bits(bits_as<float>(words.second), low_bits.first) * (x[words.first] - own);
       }
       return total;
     }
@@ -46,7 +46,7 @@ class SliceReader {
  private:
   struct Pair {
     WordPair words;
-    TailPair tails;
+    LowBitsPair low_bits;
   };
 
   // A lane that a ragged step leaves out gets zeros, which are padding. Ragged steps share cache lines.
@@ -54,24 +54,26 @@ class SliceReader {
     if constexpr (Ragged) {
       const RaggedStep directory(A_.words[slice_.first() + 1 + step], lane_);
       if (!directory.taken()) return {};
-      return {A_.words[directory.place()], WithTails ? A_.tails[directory.place()] : TailPair{}};
+      return {A_.words[directory.place()], WithLowBits ? A_.low_bits[directory.place()] : LowBitsPair{}};
     } else {
       const Offset place = slice_.place(step, lane_);
-      return {read_once(A_.words[place]), WithTails ? read_once(A_.tails[place]) : TailPair{}};
+      return {read_once(A_.words[place]), WithLowBits ? read_once(A_.low_bits[place]) : LowBitsPair{}};
     }
   }
 
-  CAIRN_HD static T term(const WordDecoder& decoder, std::uint32_t word, int tail, Span<const T> x, T own) {
-    return with_tail(decoder.value(word), tail) * (x[static_cast<std::uint32_t>(decoder.column(word))] - own);
+  CAIRN_HD static T term(const WordDecoder& decoder, std::uint32_t word, int low, Span<const T> x, T own) {
+    return restore_low_bits(decoder.value(word), low) *
+           (x[static_cast<std::uint32_t>(decoder.column(word))] - own);
   }
 
   CAIRN_HD T last_word(const WordDecoder& decoder, Span<const T> x, T own) const {
     const RaggedStep directory(A_.words[slice_.first()], lane_);
     if (!directory.taken()) return 0;
     const WordPair words = A_.words[directory.shared_place()];
-    const TailPair tails = WithTails ? A_.tails[directory.shared_place()] : TailPair{};
+    const LowBitsPair low_bits = WithLowBits ? A_.low_bits[directory.shared_place()] : LowBitsPair{};
     const bool first = directory.first_of_pair();
-    return term(decoder, first ? words.first : words.second, first ? tails.first : tails.second, x, own);
+    return term(decoder, first ? words.first : words.second, first ? low_bits.first : low_bits.second, x,
+                own);
   }
 
   // Loads the words of N steps before any x, so that they are all in flight together.
@@ -82,9 +84,9 @@ class SliceReader {
     for (int u = 0; u < N; ++u) pairs[u] = load(step + u);
     T total = 0;
     CAIRN_UNROLL
-    for (const auto& [words, tails] : pairs) {
-      total += term(decoder, words.first, tails.first, x, own);
-      total += term(decoder, words.second, tails.second, x, own);
+    for (const auto& [words, low_bits] : pairs) {
+      total += term(decoder, words.first, low_bits.first, x, own);
+      total += term(decoder, words.second, low_bits.second, x, own);
     }
     return total;
   }

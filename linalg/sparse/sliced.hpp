@@ -25,7 +25,7 @@ struct alignas(8) WordPair {
 };
 
 // What rounding took from the two values of a pair, in units of their last fp32 bit.
-struct alignas(4) TailPair {
+struct alignas(4) LowBitsPair {
   std::int16_t first;
   std::int16_t second;
 };
@@ -82,8 +82,8 @@ struct WordDecoder {
   }
 };
 
-CAIRN_HD float with_tail(float rounded, int tail) {
-  return bits_as<float>(bits_as<std::int32_t>(rounded) + tail);
+CAIRN_HD float restore_low_bits(float rounded, int low) {
+  return bits_as<float>(bits_as<std::int32_t>(rounded) + low);
 }
 
 struct SlicedView {
@@ -91,7 +91,7 @@ struct SlicedView {
   int lane_bits;
   Span<const Slice> slices;
   Span<const WordPair> words;
-  Span<const TailPair> tails;
+  Span<const LowBitsPair> low_bits;
   Span<const float> row_sums;
 };
 
@@ -100,19 +100,19 @@ struct Sliced {
   int lane_bits = 0;  // A row has 2^lane_bits lanes.
   Buffer<Slice> slices;
   Buffer<WordPair> words;
-  Buffer<TailPair> tails;          // Empty unless the matrix is also needed to full fp32 precision.
+  Buffer<LowBitsPair> low_bits;    // Empty unless the matrix is also needed to full fp32 precision.
   Buffer<float> row_sums;          // Empty unless the matrix is square.
   Buffer<RowShape<float>> shapes;  // The same, and only until the smoother has been made.
   bool ragged = false;             // Never on the host.
 
   Offset bytes() const { return slices.bytes() + words.bytes() + row_sums.bytes(); }
   SlicedView view() const {
-    return {rows, lane_bits, slices.view(), words.view(), tails.view(), row_sums.view()};
+    return {rows, lane_bits, slices.view(), words.view(), low_bits.view(), row_sums.view()};
   }
 };
 
 // The products of one slice's 32 rows with x, vectorised for the host. Needs one lane a row.
-void multiply_slice(const SlicedView& A, Index slice, bool with_tails, const float* x, float* products);
-void multiply_slice(const SlicedView& A, Index slice, bool with_tails, const double* x, double* products);
+void multiply_slice(const SlicedView& A, Index slice, bool with_low_bits, const float* x, float* products);
+void multiply_slice(const SlicedView& A, Index slice, bool with_low_bits, const double* x, double* products);
 
 }  // namespace cairn

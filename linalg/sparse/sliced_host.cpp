@@ -16,7 +16,7 @@ using Words [[gnu::vector_size(4 * group)]] = std::int32_t;
 using Longs [[gnu::vector_size(4 * group)]] = std::int64_t;
 
 // Gathering x is most of a product's work, so it is done only where the lanes' columns do not run on.
-template <bool WithTails, class T>
+template <bool WithLowBits, class T>
 [[gnu::always_inline]] inline void add_narrow_steps(const SlicedView& A, const Slice& slice, int lane,
                                                     const T* x, const T* own, T* sums) {
   using Values = std::conditional_t<std::is_same_v<T, float>, Floats, Doubles>;
@@ -42,10 +42,10 @@ template <bool WithTails, class T>
     const Words words[2] = {__builtin_shuffle(low, high, 2 * lanes),
                             __builtin_shuffle(low, high, 2 * lanes + 1)};
 #endif
-    Words tails{};
-    if constexpr (WithTails) {
-      prefetch(A.tails.data + ahead);
-      load(tails, &A.tails[place]);
+    Words low_bits{};
+    if constexpr (WithLowBits) {
+      prefetch(A.low_bits.data + ahead);
+      load(low_bits, &A.low_bits[place]);
     }
 
     const Words columns[2] = {words[0] & decoder.column_mask, words[1] & decoder.column_mask};
@@ -70,8 +70,8 @@ template <bool WithTails, class T>
     for (const int half : {0, 1}) {
       const Floats rounded =
           reinterpret_cast<Floats>((words[half] >> decoder.shift) & decoder.value_mask) * WordDecoder::factor;
-      const Words tail = half == 0 ? tails << 16 >> 16 : tails >> 16;
-      const auto entries = reinterpret_cast<Floats>(reinterpret_cast<Words>(rounded) + tail);
+      const Words low = half == 0 ? low_bits << 16 >> 16 : low_bits >> 16;
+      const auto entries = reinterpret_cast<Floats>(reinterpret_cast<Words>(rounded) + low);
       sum += __builtin_convertvector(entries, Values) * (values[half] - own_values);
     }
     total += sum;
@@ -79,27 +79,28 @@ template <bool WithTails, class T>
   std::memcpy(sums + lane, &total, sizeof(total));
 }
 
-template <bool WithTails, class T>
+template <bool WithLowBits, class T>
 [[gnu::always_inline]] inline void add_steps(const SlicedView& A, const Slice& slice, const T* __restrict x,
                                              const T* __restrict own, T* __restrict sums) {
   if (!slice.wide()) {
     for (int lane = 0; lane < slice_lanes; lane += group)
-      add_narrow_steps<WithTails>(A, slice, lane, x, own, sums);
+      add_narrow_steps<WithLowBits>(A, slice, lane, x, own, sums);
     return;
   }
   for (int step = 0; step < slice.length(); ++step) {
     const WordPair* words = &A.words[slice.place(step, 0)];
-    const TailPair* tails = WithTails ? &A.tails[slice.place(step, 0)] : nullptr;
+    const LowBitsPair* low_bits = WithLowBits ? &A.low_bits[slice.place(step, 0)] : nullptr;
 #pragma omp simd
     for (int lane = 0; lane < slice_lanes; ++lane) {
-      const float a = with_tail(bits_as<float>(words[lane].second), WithTails ? tails[lane].first : 0);
+      const float a =
+          restore_low_bits(bits_as<float>(words[lane].second), WithLowBits ? low_bits[lane].first : 0);
       sums[lane] += a * (x[static_cast<Index>(words[lane].first)] - own[lane]);
     }
   }
 }
 
 template <class T>
-[[gnu::always_inline]] inline void multiply_rows(const SlicedView& A, Index slice, bool with_tails,
+[[gnu::always_inline]] inline void multiply_rows(const SlicedView& A, Index slice, bool with_low_bits,
                                                  const T* x, T* products) {
   const Index first = slice * slice_lanes;
   const int rows = std::min(slice_lanes, A.rows - first);
@@ -109,7 +110,7 @@ template <class T>
   if (square) std::copy_n(x + first, rows, own);
 
   const Slice header = A.slices[slice];
-  if (with_tails) {
+  if (with_low_bits) {
     add_steps<true>(A, header, x, own, sums);
   } else {
     add_steps<false>(A, header, x, own, sums);
@@ -129,13 +130,13 @@ template <class T>
 #endif
 
 CAIRN_FOR_EACH_INSTRUCTION_SET
-void multiply_slice(const SlicedView& A, Index slice, bool with_tails, const float* x, float* products) {
-  multiply_rows(A, slice, with_tails, x, products);
+void multiply_slice(const SlicedView& A, Index slice, bool with_low_bits, const float* x, float* products) {
+  multiply_rows(A, slice, with_low_bits, x, products);
 }
 
 CAIRN_FOR_EACH_INSTRUCTION_SET
-void multiply_slice(const SlicedView& A, Index slice, bool with_tails, const double* x, double* products) {
-  multiply_rows(A, slice, with_tails, x, products);
+void multiply_slice(const SlicedView& A, Index slice, bool with_low_bits, const double* x, double* products) {
+  multiply_rows(A, slice, with_low_bits, x, products);
 }
 
 }  // namespace cairn

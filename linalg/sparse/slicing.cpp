@@ -11,19 +11,19 @@ namespace {
 // An fp32 value rounded to 7 mantissa bits. What is too small to be normal becomes zero.
 struct Rounded {
   std::uint32_t bits = 0;
-  std::int16_t tail = 0;
+  std::int16_t low = 0;
 
   Rounded() = default;
   CAIRN_HD explicit Rounded(double value) {
     const auto full = bits_as<std::uint32_t>(static_cast<float>(value));
     if ((full & 0x7F800000U) == 0) return;
     bits = (full + 0x8000U) & 0xFFFF0000U;
-    tail = static_cast<std::int16_t>(full - bits);
+    low = static_cast<std::int16_t>(full - bits);
   }
   CAIRN_HD int exponent() const { return static_cast<int>(bits >> 23) & 0xFF; }
 };
 
-CAIRN_HD std::uint32_t low_bits(int count) { return count == 0 ? 0 : 0xFFFFFFFFU >> (32 - count); }
+CAIRN_HD std::uint32_t mask_of(int count) { return count == 0 ? 0 : 0xFFFFFFFFU >> (32 - count); }
 
 template <class Source>
 struct SliceRows {
@@ -44,7 +44,7 @@ struct SliceRows {
   // The lanes of a row that have an odd number of its entries, as bits.
   CAIRN_HD std::uint32_t odd_lanes(Index length) const {
     const Index left = length & (2 * row_lanes() - 1);
-    return low_bits(lanes_taking(left)) ^ low_bits(lanes_taking(left - row_lanes()));
+    return mask_of(lanes_taking(left)) ^ mask_of(lanes_taking(left - row_lanes()));
   }
 };
 
@@ -130,7 +130,7 @@ struct WriteDirectory {
     std::uint32_t lanes = 0;
     for (const int r : below(static_cast<int>(rows.size()))) {
       const Index length = lengths[rows.first + r];
-      lanes |= (step < 0 ? in.odd_lanes(length) : low_bits(in.lanes_taking(length - skipped)))
+      lanes |= (step < 0 ? in.odd_lanes(length) : mask_of(in.lanes_taking(length - skipped)))
                << (r << in.lane_bits);
     }
     return wide && step < 0 ? 0 : lanes;
@@ -162,7 +162,7 @@ struct FillSlice {
   Span<const Offset> starts;
   Span<Slice> slices;
   Span<WordPair> words;
-  Span<TailPair> tails;
+  Span<LowBitsPair> low_bits;
   Span<float> row_sums;
   Span<RowShape<float>> shapes;
   bool ragged;
@@ -191,10 +191,10 @@ struct FillSlice {
     return (value.bits & 0x80000000U) | (magnitude << (8 - slice.exponent_bits())) | distance;
   }
 
-  CAIRN_HD void write_last_word(const RaggedStep& step, std::uint32_t word, std::int16_t tail) const {
+  CAIRN_HD void write_last_word(const RaggedStep& step, std::uint32_t word, std::int16_t low) const {
     const std::uint32_t place = step.shared_place();
     (step.first_of_pair() ? words[place].first : words[place].second) = word;
-    if (!tails.empty()) (step.first_of_pair() ? tails[place].first : tails[place].second) = tail;
+    if (!low_bits.empty()) (step.first_of_pair() ? low_bits[place].first : low_bits[place].second) = low;
   }
 
   // Runs over whole slices, so also for some rows that do not exist.
@@ -236,13 +236,13 @@ struct FillSlice {
                                 ? WordPair{static_cast<std::uint32_t>(a.column), first.bits}
                                 : WordPair{encode(slice, a.column, first), encode(slice, b.column, second)};
       if (ragged && !slice.wide() && e + in.row_lanes() >= length) {
-        write_last_word(RaggedStep(words[slice.first()], first_lane + lane), both.first, first.tail);
+        write_last_word(RaggedStep(words[slice.first()], first_lane + lane), both.first, first.low);
         continue;
       }
       const Offset place = ragged ? RaggedStep(words[slice.first() + 1 + step], first_lane + lane).place()
                                   : slice.place(step, first_lane + lane);
       words[place] = both;
-      if (!tails.empty()) tails[place] = {first.tail, second.tail};
+      if (!low_bits.empty()) low_bits[place] = {first.low, second.low};
     }
     if constexpr (Source::square) {
       whole = team.merge(whole);
@@ -304,13 +304,13 @@ std::optional<Sliced> to_sliced(const Exec& exec, const Source& source, const Sh
                  WriteDirectory<Source>{in, starts.view(), A.slices.span(), lengths.view(), A.words.span()});
   }
   lengths = {};
-  A.tails = {exec, packing.with_tails ? pairs : 0};
+  A.low_bits = {exec, packing.with_low_bits ? pairs : 0};
   A.row_sums = {exec, Source::square ? shape.rows : 0};
   A.shapes = {exec, A.row_sums.size()};
   for_each_row(exec,
                {A.slices.size() * in.rows_per_slice(),
-                bytes_read + A.bytes() + A.tails.bytes() + A.shapes.bytes(), in.readers},
-               FillSlice<Source>{in, starts.view(), A.slices.span(), A.words.span(), A.tails.span(),
+                bytes_read + A.bytes() + A.low_bits.bytes() + A.shapes.bytes(), in.readers},
+               FillSlice<Source>{in, starts.view(), A.slices.span(), A.words.span(), A.low_bits.span(),
                                  A.row_sums.span(), A.shapes.span(), A.ragged});
   return A;
 }

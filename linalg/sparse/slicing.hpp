@@ -10,7 +10,7 @@ namespace cairn {
 
 struct Packing {
   double scale = 1;  // A power of two that brings the values into fp32's range.
-  bool with_tails = false;
+  bool with_low_bits = false;
   bool despite_padding = false;
   bool may_be_ragged = false;
   // Entries from this column on count in a row's sum and shape, but are stored as padding: see border.hpp.

@@ -33,9 +33,9 @@ struct TripleRow {
     RA.add_row(team, row, scale, inner);
     team.sync();
 
-    const SlotsView& P = RA.R.P;
+    const EllView& P = RA.R.P;
     const Range<Index> entries = team.share(below(inner.overflowed() ? 0 : inner.count()));
-    if constexpr (std::is_same_v<Team, LoneTeam>) {
+    if constexpr (std::is_same_v<Team, SerialTeam>) {
       for (const Index e : entries) prefetch(P.slots.data + P.start(inner.column(e)));
     }
     for (const Index e : entries) {
@@ -102,7 +102,7 @@ struct SplicedRows {
 };
 
 Buffer<double> term_magnitudes(const Exec& exec, const Transpose& R, Span<const double> norms,
-                               const Slots& P) {
+                               const EllMatrix& P) {
   Buffer<double> magnitudes(exec, R.rows);
   for_each_row(exec, {R.rows, 4 * R.entries + P.bytes() + norms.bytes(), lanes_for(R.rows, 2 * R.entries)},
                TermMagnitude{{R, P}, norms, magnitudes.span()});
@@ -112,7 +112,7 @@ Buffer<double> term_magnitudes(const Exec& exec, const Transpose& R, Span<const 
 }  // namespace
 
 Product triple_product(const Exec& exec, const Transpose& R, const Csr& A, Span<const double> norms,
-                       const Slots& P, Index columns, const ProductOptions& options) {
+                       const EllMatrix& P, Index columns, const ProductOptions& options) {
   Buffer<double> magnitudes = term_magnitudes(exec, R, norms, P);
   if (options.kernels == ProductKernels::cusparse && exec.backend() == Backend::cuda) {
     const Csr restriction = to_csr(exec, TransposedRows{{R, P}}, R.rows, A.rows);

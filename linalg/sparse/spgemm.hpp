@@ -1,8 +1,8 @@
 // Sparse products and sums. Rows of the results are sorted by column.
 #pragma once
 
+#include "linalg/sparse/ell.hpp"
 #include "linalg/sparse/groups.hpp"
-#include "linalg/sparse/slots.hpp"
 
 namespace cairn {
 
@@ -24,7 +24,7 @@ struct Product {
 // formed in scratch memory and multiplied by P there, so neither R A nor A P is ever stored.
 // `norms` are A's row_norms.
 Product triple_product(const Exec& exec, const Transpose& R, const Csr& A, Span<const double> norms,
-                       const Slots& P, Index columns, const ProductOptions& options);
+                       const EllMatrix& P, Index columns, const ProductOptions& options);
 
 // `own`, to whose row i are added the rows of `extra` that `targets` groups under the key i. The result's
 // entries are bounded by `magnitudes`.

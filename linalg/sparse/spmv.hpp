@@ -49,13 +49,13 @@ struct CsrProduct {
   }
 };
 
-// With `Lone`, a row has one lane.
-template <bool Lone, class T, class Reader, class Epilogue>
+// With `OneLane`, a row has one lane.
+template <bool OneLane, class T, class Reader, class Epilogue>
 struct SlicedProduct {
   using Sum = SumOf<Epilogue>;
   using Streams = void;
   // 32 leave a multiprocessor full.
-  static constexpr int most_registers = Lone ? Reader::registers : Reader::registers + 8;
+  static constexpr int most_registers = OneLane ? Reader::registers : Reader::registers + 8;
   SlicedView A;
   RowSelection rows;
   Span<const T> x;
@@ -71,7 +71,7 @@ struct SlicedProduct {
   CAIRN_HD void operator()(const Team& team, Offset v, Sum& sum) const {
     const Index i = rows.start() + static_cast<Index>(v);
     if (!rows.takes(i)) return;
-    const int lane_bits = Lone ? 0 : A.lane_bits;
+    const int lane_bits = OneLane ? 0 : A.lane_bits;
     const Index s = i >> (5 - lane_bits);
     const int first_lane = ((i & (slice_lanes - 1)) << lane_bits) & (slice_lanes - 1);
     const Slice slice = A.slices[s];
@@ -149,7 +149,7 @@ struct AfterProduct {
 };
 
 template <class T, class Epilogue>
-SumOf<Epilogue> multiply_slices_on_host(const SlicedView& A, const RowSelection& rows, bool with_tails,
+SumOf<Epilogue> multiply_slices_on_host(const SlicedView& A, const RowSelection& rows, bool with_low_bits,
                                         const T* x, const Epilogue& epilogue) {
   using Sum = SumOf<Epilogue>;
   return host_launch::in_pieces<
@@ -158,7 +158,7 @@ SumOf<Epilogue> multiply_slices_on_host(const SlicedView& A, const RowSelection&
     for (Offset s = first; s < last; ++s) {
       const auto start = static_cast<Index>(rows.start() + s * slice_lanes);
       T products[slice_lanes];
-      multiply_slice(A, start / slice_lanes, with_tails, x, products);
+      multiply_slice(A, start / slice_lanes, with_low_bits, x, products);
       const Range<Index> taken{larger(start, rows.first), start + smaller(slice_lanes, rows.last - start)};
       const auto finish = [&](Index i) { call(own, sum, i, own.load(i), products[i - start]); };
       if (rows.border.marks.empty() || rows.border.marks[start / slice_lanes].rows == 0) {
@@ -209,8 +209,8 @@ SumOf<Epilogue> multiply_blocks(const Operator& A, Span<const T> x, const Epilog
 }
 
 // Calls the epilogue with (A x)_i for each i in `range`, except the border's rows, which multiply_ghosts must
-// finish. `WithTails` asks for full fp32 values. A `landing` is as in Work.
-template <bool WithTails = false, class T, class Epilogue>
+// finish. `WithLowBits` asks for full fp32 values. A `landing` is as in Work.
+template <bool WithLowBits = false, class T, class Epilogue>
 SumOf<Epilogue> multiply(const Operator& A, Range<Index> range, Span<const T> x, const Epilogue& epilogue,
                          void* landing = nullptr) {
   const Exec& exec = *A.exec;
@@ -235,16 +235,16 @@ SumOf<Epilogue> multiply(const Operator& A, Range<Index> range, Span<const T> x,
                                 A.border && A.border->square, x, epilogue});
   }
   const Sliced& S = *A.sliced;
-  const Work sliced = work(S.bytes() + (WithTails ? S.tails.bytes() : 0), 1 << S.lane_bits);
+  const Work sliced = work(S.bytes() + (WithLowBits ? S.low_bits.bytes() : 0), 1 << S.lane_bits);
   if (exec.on_host()) {
     if (sliced.count > 0) exec.ledger().book_kernel(sliced.bytes);
     return host_launch::hand_over(
         sliced, sliced.count == 0 ? SumOf<Epilogue>()
-                                  : multiply_slices_on_host(S.view(), rows, WithTails, x.data, epilogue));
+                                  : multiply_slices_on_host(S.view(), rows, WithLowBits, x.data, epilogue));
   }
   return S.ragged
-             ? multiply_slices<SliceReader<T, WithTails, true>>(exec, sliced, S.view(), rows, x, epilogue)
-             : multiply_slices<SliceReader<T, WithTails, false>>(exec, sliced, S.view(), rows, x, epilogue);
+             ? multiply_slices<SliceReader<T, WithLowBits, true>>(exec, sliced, S.view(), rows, x, epilogue)
+             : multiply_slices<SliceReader<T, WithLowBits, false>>(exec, sliced, S.view(), rows, x, epilogue);
 }
 
 // Takes the ghosts' values from `ghosts`, and leaves them in x. With a border, it follows a product of all

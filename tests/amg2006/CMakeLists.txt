@@ -8,7 +8,7 @@ target_link_libraries(test_amg2006 PRIVATE cairn_amg2006 cairn_test_transcript)
 set(ring ${PROJECT_SOURCE_DIR}/drivers/amg2006/ring.in)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ring})
 file(READ ${ring} ring_text)
-file(CONFIGURE OUTPUT ring_text.hpp CONTENT "constexpr const char* ring_text = R\"in(@ring_text@)in\";\n" @ONLY)
+file(CONFIGURE OUTPUT ring_text.hpp CONTENT "#pragma once\nconstexpr const char* ring_text = R\"in(@ring_text@)in\";\n" @ONLY)
 target_include_directories(test_amg2006 PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 cairn_mpi_test(amg2006.parts test_amg2006 RANKS 1 FILTER Parts.*)

@@ -1,5 +1,5 @@
 // The semi-structured input, from text to matrix. No test here needs a second rank.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <cmath>

@@ -1,5 +1,5 @@
 // amg2006 as a job script sees it.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <fstream>

@@ -1,5 +1,5 @@
 // amg2006 against runs of the original. Each rank count checks the runs that were made on it.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <algorithm>

@@ -64,7 +64,7 @@ TEST_P(CInterface, GivesWhatTheCxxInterfaceGives) {
 }
 
 TEST_P(CInterface, UpdatesAndContinuesInTheSolversMemory) {
-  ResidentSystem resident(*venue, system);
+  ResidentSystem resident(*testbed, system);
   const cairn_matrix there = for_c(resident.matrix());
   EXPECT_EQ(cairn_setup(solver, &there), CAIRN_OK);
   EXPECT_EQ(cairn_update(solver, &there), CAIRN_OK);
@@ -73,7 +73,7 @@ TEST_P(CInterface, UpdatesAndContinuesInTheSolversMemory) {
   EXPECT_EQ(cairn_solve(solver, resident.b(), resident.x().data, there.memory, CAIRN_GUESS_GIVEN, &result),
             CAIRN_OK);
   EXPECT_EQ(result.iterations, 0);
-  EXPECT_THAT(download(venue->exec(), resident.x()), is_close_to(system.answer));
+  EXPECT_THAT(download(testbed->exec(), resident.x()), is_close_to(system.answer));
   cairn_statistics statistics{};
   cairn_get_statistics(solver, &statistics);
   EXPECT_EQ(statistics.reused, 1);

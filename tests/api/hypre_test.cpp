@@ -34,7 +34,7 @@ class HypreAdapter : public OnDevice {
 
   // Returns the iterations.
   int expect_pcg_solves(const KnownSystem& system, HYPRE_PtrToParSolverFcn setup) {
-    const HypreSystem hypre(*venue, system);
+    const HypreSystem hypre(*testbed, system);
     HYPRE_Solver pcg = nullptr;
     HYPRE_ParCSRPCGCreate(MPI_COMM_WORLD, &pcg);
     HYPRE_ParCSRPCGSetTol(pcg, 1e-8);
@@ -66,7 +66,7 @@ TEST_P(HypreAdapter, HypresPcgTakesAsManyIterationsAsCairns) {
 
 TEST_P(HypreAdapter, PreconditionsGmres) {
   const KnownSystem system(MPI_COMM_WORLD);
-  const HypreSystem hypre(*venue, system);
+  const HypreSystem hypre(*testbed, system);
   HYPRE_Solver gmres = nullptr;
   HYPRE_ParCSRGMRESCreate(MPI_COMM_WORLD, &gmres);
   HYPRE_ParCSRGMRESSetTol(gmres, 1e-8);
@@ -98,7 +98,7 @@ TEST_P(HypreAdapter, NeitherTheMatrixNorTheVectorsCrossToTheHost) {
 TEST_P(HypreAdapter, OneRanksBadMatrixRaisesHypresFlagOnAll) {
   KnownSystem system(MPI_COMM_WORLD);
   if (last_rank()) system.A.values.back() = 0;
-  const HypreSystem hypre(*venue, system);
+  const HypreSystem hypre(*testbed, system);
   cairn_hypre_setup(handle(), hypre.A.get(), hypre.b.get(), hypre.x.get());
   EXPECT_EQ(HYPRE_GetError(), HYPRE_ERROR_GENERIC);
   EXPECT_THAT(cairn_error_message(), testing::HasSubstr("diagonal"));

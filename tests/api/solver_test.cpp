@@ -69,11 +69,11 @@ TEST_P(Input, ARankMayOwnNothing) {
 
 TEST_P(Input, DataInTheSolversMemoryIsNotCopiedAcross) {
   const KnownSystem system(MPI_COMM_WORLD);
-  ResidentSystem resident(*venue, system);
+  ResidentSystem resident(*testbed, system);
   Solver solver(MPI_COMM_WORLD, options());
   solver.setup(resident.matrix());
-  EXPECT_TRUE(solver.solve(resident.b(), resident.x().data, venue->memory()).converged);
-  EXPECT_THAT(download(venue->exec(), resident.x()), is_close_to(system.answer));
+  EXPECT_TRUE(solver.solve(resident.b(), resident.x().data, testbed->memory()).converged);
+  EXPECT_THAT(download(testbed->exec(), resident.x()), is_close_to(system.answer));
   for (const LedgerRow& row : solver.statistics().ledger) {
     if (row.phase != "transfer") continue;
     EXPECT_LT(row.bytes_to_device + row.bytes_to_host, 100) << row.stage;
@@ -117,10 +117,10 @@ TEST_P(Input, OneCycleIsASymmetricApproximateInverse) {
 TEST_P(Input, WorkFollowsTheCallersStream) {
   if (!on_gpu()) GTEST_SKIP() << "streams are the GPU's";
   const KnownSystem system(MPI_COMM_WORLD);
-  ResidentSystem resident(*venue, system);
-  Buffer<double> late_b = zeros<double>(venue->exec(), system.A.rows());
-  Buffer<char> ballast(venue->exec(), 256 << 20);
-  venue->exec().wait();
+  ResidentSystem resident(*testbed, system);
+  Buffer<double> late_b = zeros<double>(testbed->exec(), system.A.rows());
+  Buffer<char> ballast(testbed->exec(), 256 << 20);
+  testbed->exec().wait();
   cudaStream_t stream = nullptr;
   ASSERT_EQ(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), cudaSuccess);
   {
@@ -129,7 +129,7 @@ TEST_P(Input, WorkFollowsTheCallersStream) {
     for (int k = 0; k < 200; ++k) cudaMemsetAsync(ballast.data(), k, ballast.bytes(), stream);
     cudaMemcpyAsync(late_b.data(), resident.b(), late_b.bytes(), cudaMemcpyDeviceToDevice, stream);
     solver.solve(late_b.data(), resident.x().data, Memory::device);
-    EXPECT_THAT(download(venue->exec(), resident.x()), is_close_to(system.answer));
+    EXPECT_THAT(download(testbed->exec(), resident.x()), is_close_to(system.answer));
   }
   EXPECT_EQ(cudaStreamDestroy(stream), cudaSuccess);
 }
@@ -210,7 +210,7 @@ TEST_P(Leaks, AThousandRoundsLeaveMemoryFlat) {
     }
     world.checkpoint();
   };
-  const auto free_device_bytes = [&] { return on_gpu() ? venue->exec().free_bytes() : 0; };
+  const auto free_device_bytes = [&] { return on_gpu() ? testbed->exec().free_bytes() : 0; };
   rounds(300);  // malloc, MPI and CUDA fill their caches.
   const Offset host = heap_bytes();
   const Offset device = free_device_bytes();
@@ -305,7 +305,7 @@ TEST_P(Update, TakesUntidyRowsAndRowsInTheSolversMemory) {
   const KnownSystem before(MPI_COMM_WORLD);
   const KnownSystem after(MPI_COMM_WORLD, {.conductance = drifted});
   const LinearSystem untidy{scrambled(after.A), after.b};
-  const ResidentSystem resident(*venue, untidy);
+  const ResidentSystem resident(*testbed, untidy);
   Solver solver(MPI_COMM_WORLD, options().set("reusable", "on"));
   solver.setup(scrambled(before.A).matrix());
   solver.update(resident.matrix());

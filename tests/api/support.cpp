@@ -70,7 +70,7 @@ LocalRows scrambled(const LocalRows& A) {
 
 void OnDevice::SetUp() {
   if (on_gpu() && world.any(!gpu_available())) GTEST_SKIP() << "there is no GPU";
-  venue.emplace(world, Options().set("device", on_gpu() ? "gpu" : "cpu"));
+  testbed.emplace(world, Options().set("device", on_gpu() ? "gpu" : "cpu"));
 }
 
 SolveResult OnDevice::expect_solves(Solver& solver, const KnownSystem& system) {

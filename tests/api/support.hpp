@@ -52,7 +52,7 @@ class OnDevice : public testing::TestWithParam<std::string> {
   static std::vector<double> solution(Solver& solver, const KnownSystem& system);
 
   const Comm world{MPI_COMM_WORLD};
-  std::optional<Venue> venue;
+  std::optional<Testbed> testbed;
 };
 
 #define CAIRN_TEST_ON_DEVICES(Suite)                            \

@@ -1,6 +1,7 @@
 #include "tests/cli/program_fixture.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 

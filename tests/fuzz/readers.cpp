@@ -1,7 +1,7 @@
 // A libFuzzer target. Its input is a file of any form, or text IJ parts with '|' between them. Each is
 // read as a matrix and as vectors; what is not refused by name must be sound. The seeds are in
 // seeds/ and in tests/io/forms/.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>

@@ -1,6 +1,7 @@
 #include "drivers/io/read.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/stat.h>
 
 #include <algorithm>

@@ -147,7 +147,7 @@ TEST(Spread, CountsTheStencilsHaloAndScalesItWithTheFaces) {
   const Overhead inner = iteration(100, 5);
   EXPECT_NEAR(inner.exchanges, 1, 0.1);
   EXPECT_NEAR(inner.messages, 6, 0.6);
-  EXPECT_NEAR(inner.message_bytes / (6 * 100 * 100 * sizeof(double)), 1, 0.1);
+  EXPECT_NEAR(inner.message_bytes / (6.0 * 100 * 100 * sizeof(double)), 1, 0.1);
   EXPECT_NEAR(iteration(100, 2).message_bytes / inner.message_bytes, 0.5, 0.01);
 }
 

@@ -21,7 +21,7 @@ constexpr const char* common =
 
 void compare(const std::string& changes, const BoomerSetting& setting) {
   const Comm world(MPI_COMM_WORLD);
-  const Venue venue(world, Options().set("device", "cpu"));
+  const Testbed testbed(world, Options().set("device", "cpu"));
   const Options options = with_changes({}, common + changes);
   const BenchPlan plan{
       .variants = {{"cairn", options}},
@@ -31,7 +31,7 @@ void compare(const std::string& changes, const BoomerSetting& setting) {
   for (const char* name : {"laplace:24", "27pt:18", "jumps:24", "aniso:24", "cloud:20"}) {
     SCOPED_TRACE(name);
     const Contest contest =
-        hold_contest(venue, plan, {}, generate(world, case_named(name, 1).spec), [](auto&&...) {});
+        hold_contest(testbed, plan, {}, generate(world, case_named(name, 1).spec), [](auto&&...) {});
     const Run& cairn = contest.variants.at(0).result();
     const Run& hypre = contest.peers.at(0).result();
     ASSERT_TRUE(cairn.converged && hypre.converged);

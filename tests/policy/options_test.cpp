@@ -58,7 +58,7 @@ TEST(Options, StoredConfigurationsAndReportsOpen) {
   if (!fs::exists(folder)) GTEST_SKIP() << "there is no " << folder;
   EXPECT_EQ(Options().read(folder / "tune-config.json").values().at("preconditioner"), "diagonal");
   for (const char* report : {"solve-report.json", "study/runs/laplace-6x6x6-cubic-2-cairn-1.json"}) {
-    const Given values = Options().read(folder / report).values();
+    Given values = Options().read(folder / report).values();
     EXPECT_EQ(values.at("keep-pool"), "on") << report;
     EXPECT_EQ(values.at("smoother"), "l1-jacobi") << report;
   }

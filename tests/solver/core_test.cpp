@@ -7,7 +7,7 @@
 #include "amg/solver/dense_inverse.hpp"
 #include "linalg/exec/launch.hpp"
 #include "linalg/exec/primitives.hpp"
-#include "linalg/sparse/lone_table.hpp"
+#include "linalg/sparse/serial_table.hpp"
 #include "tests/solver/dense.hpp"
 
 namespace cairn::tests {

@@ -22,10 +22,10 @@ class Operators : public OnEachBackend {
     return upload(*exec, mine);
   }
 
-  template <class T, bool WithTails = false>
+  template <class T, bool WithLowBits = false>
   Vector times(const DistMatrix& A, const OperatorOptions& options, const Vector& x) const {
     Buffer<T> y(*exec, A.rows());
-    multiply<WithTails>(pack(A, options), scatter<T>(A, x).span(), Store<T>{y.span()});
+    multiply<WithLowBits>(pack(A, options), scatter<T>(A, x).span(), Store<T>{y.span()});
     return gather(A, y.view());
   }
 
@@ -127,7 +127,7 @@ TEST_P(Operators, InterpolationAndItsTransposeArePackedExactly) {
         expected_back[slot.column] += slot.weight;
       }
     }
-    Slots P(*exec, rows, rows, 4, false);
+    EllMatrix P(*exec, rows, rows, 4, false);
     P.slots = upload(*exec, slots);
     const Transpose R = transpose(*exec, P, columns);
     const auto result = [&](const Operator& A, const std::vector<float>& x) {

@@ -9,15 +9,12 @@
 #include "amg/api/c/reports.hpp"
 #include "amg/api/c/status.hpp"
 #include "linalg/dist/comm.hpp"
+#include "linalg/exec/require.hpp"
 
 namespace cairn {
 namespace {
 
 thread_local std::array<char, 1024> last_message{};
-
-void require(bool holds, const char* message) {
-  if (!holds) throw Error(Fault::bad_input, message);
-}
 
 void require_mpi() {
   int started = 0;

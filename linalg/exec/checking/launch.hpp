@@ -37,12 +37,12 @@ struct CheckingTeam : TeamBase<CheckingTeam> {
   }
 };
 
-template <bool Lone, class Kernel>
+template <bool OneLane, class Kernel>
 SumOf<Kernel> run_rows(Offset count, const Kernel& kernel) {
   std::vector<SumOf<Kernel>> sums(count);
   run_shuffled(count, [&](Offset i) {
-    if constexpr (Lone) {
-      call(kernel, sums[i], LoneTeam{}, i);
+    if constexpr (OneLane) {
+      call(kernel, sums[i], SerialTeam{}, i);
     } else {
       std::array<SumOf<Kernel>, lanes> of_lane;
       run_team([&](int lane) { call(kernel, of_lane[lane], CheckingTeam{{}, lane}, i); });
@@ -54,13 +54,13 @@ SumOf<Kernel> run_rows(Offset count, const Kernel& kernel) {
   return total;
 }
 
-template <bool Lone, class Kernel>
+template <bool OneLane, class Kernel>
 SumOf<Kernel> launch_rows(const Exec& exec, const Work& work, const Kernel& kernel) {
   SumOf<Kernel> total;
   const bool waits = reduces<Kernel> && work.landing == nullptr && !work.marks;
   auto* landing = waits ? &total : static_cast<SumOf<Kernel>*>(work.landing);
   enqueue(exec, [kernel, landing, count = work.count] {
-    const SumOf<Kernel> sum = run_rows<Lone>(count, kernel);
+    const SumOf<Kernel> sum = run_rows<OneLane>(count, kernel);
     if (landing != nullptr) *landing = sum;
   });
   if (waits) exec.wait();

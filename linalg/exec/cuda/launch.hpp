@@ -83,12 +83,12 @@ __device__ void finish_sum(Sum sum, CudaExec::ReductionSpace space) {
   raise(space.done);
 }
 
-// `Lone` makes the team's size a constant 1, which removes its shuffles and strides.
-template <bool Lone, class Kernel>
+// `OneLane` makes the team's size a constant 1, which removes its shuffles and strides.
+template <bool OneLane, class Kernel>
 __global__ void __launch_bounds__(block_threads, least_blocks<Kernel>())
     over_rows(const Kernel kernel, Offset count, int lane_bits, CudaExec::ReductionSpace space) {
   follow_last_kernel<Kernel>();
-  const int shift = Lone ? 0 : lane_bits;
+  const int shift = OneLane ? 0 : lane_bits;
   const WarpTeam team(1 << shift);
   const Offset first = (Offset{blockIdx.x} * block_threads + threadIdx.x) >> shift;
   SumOf<Kernel> sum;
@@ -102,7 +102,7 @@ __global__ void __launch_bounds__(block_threads, least_blocks<Kernel>())
 }
 
 // Each block adds its totals to what the block of the same number left in an earlier launch.
-template <bool Lone, class Kernel>
+template <bool OneLane, class Kernel>
 __global__ void __launch_bounds__(block_threads, least_blocks<Kernel>())
     stream_rows(const Kernel kernel, Offset first, Offset count, int lane_bits, SumOf<Kernel>* totals) {
   follow_last_kernel();
@@ -110,7 +110,7 @@ __global__ void __launch_bounds__(block_threads, least_blocks<Kernel>())
   constexpr int values = std::extent_v<decltype(totals->value)>;
   static_assert(values <= block_threads / 32);
   __shared__ Value of_thread[values][block_threads];
-  const int shift = Lone ? 0 : lane_bits;
+  const int shift = OneLane ? 0 : lane_bits;
   const Offset i = first + ((blockIdx.x * block_threads + threadIdx.x) >> shift);
   SumOf<Kernel> sum;
   if (i < count) call(kernel, sum, WarpTeam(1 << shift), i);
@@ -140,25 +140,26 @@ struct MergeTotals {
 
 inline int lane_bits_of(const Work& work) { return std::countr_zero(static_cast<unsigned>(work.lanes)); }
 
-template <bool Lone, class Kernel>
+template <bool OneLane, class Kernel>
 void start_rows(const CudaExec& exec, const Work& work, const Kernel& kernel,
                 const CudaExec::ReductionSpace& space) {
   Offset blocks = ceil_div(work.count * work.lanes, block_threads);
   if constexpr (reduces<Kernel>) {
     static const int resident = [] {
       int count = 0;
-      check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&count, over_rows<Lone, Kernel>, block_threads, 0),
-            "a launch");
+      check(
+          cudaOccupancyMaxActiveBlocksPerMultiprocessor(&count, over_rows<OneLane, Kernel>, block_threads, 0),
+          "a launch");
       return count;
     }();
     blocks =
         smaller<Offset>(blocks, smaller(resident * exec.multiprocessors(), CudaExec::most_reducing_blocks));
   }
-  start<over_rows<Lone, Kernel>>(exec, blocks, block_threads, 0, kernel, work.count, lane_bits_of(work),
-                                 space);
+  start<over_rows<OneLane, Kernel>>(exec, blocks, block_threads, 0, kernel, work.count, lane_bits_of(work),
+                                    space);
 }
 
-template <bool Lone, Streaming Kernel>
+template <bool OneLane, Streaming Kernel>
 void start_rows(const CudaExec& exec, const Work& work, const Kernel& kernel,
                 const CudaExec::ReductionSpace& space) {
   using Sum = SumOf<Kernel>;
@@ -166,14 +167,14 @@ void start_rows(const CudaExec& exec, const Work& work, const Kernel& kernel,
   const Offset blocks = ceil_div(work.count * work.lanes, block_threads);
   Sum* totals = static_cast<Sum*>(space.streamed);
   for (Offset done = 0; done < blocks; done += most_blocks) {
-    start<stream_rows<Lone, Kernel>>(exec, smaller(blocks - done, most_blocks), block_threads, 0, kernel,
-                                     done * block_threads / work.lanes, work.count, lane_bits_of(work),
-                                     totals);
+    start<stream_rows<OneLane, Kernel>>(exec, smaller(blocks - done, most_blocks), block_threads, 0, kernel,
+                                        done * block_threads / work.lanes, work.count, lane_bits_of(work),
+                                        totals);
   }
   start_rows<true>(exec, {smaller(blocks, most_blocks)}, MergeTotals<Sum>{totals}, space);
 }
 
-template <bool Lone, class Kernel>
+template <bool OneLane, class Kernel>
 SumOf<Kernel> launch_rows(const CudaExec& exec, const Work& work, const Kernel& kernel) {
   CudaExec::ReductionSpace space = exec.reduction_space();
   const bool waits = reduces<Kernel> && work.landing == nullptr && !work.marks;
@@ -184,7 +185,7 @@ SumOf<Kernel> launch_rows(const CudaExec& exec, const Work& work, const Kernel& 
   } else {
     space.result = work.landing;
   }
-  start_rows<Lone>(exec, work, kernel, space);
+  start_rows<OneLane>(exec, work, kernel, space);
   SumOf<Kernel> sum;
   if (waits) {
     exec.await(space.done);

@@ -40,7 +40,7 @@ SumOf<Kernel> launch_rows(const Work& work, const Kernel& kernel) {
   using Sum = SumOf<Kernel>;
   return in_pieces<Sum>(work.count, 2048 / work.lanes, [&](Offset first, Offset last, Sum& sum) {
     const Kernel own = kernel;  // A local copy cannot alias what the kernel writes.
-    for (Offset i = first; i < last; ++i) call(own, sum, LoneTeam{}, i);
+    for (Offset i = first; i < last; ++i) call(own, sum, SerialTeam{}, i);
   });
 }
 
@@ -55,7 +55,7 @@ void launch_with_scratch(const Exec& exec, const Work& work, Offset scratch_byte
     std::byte* mine = scratch.data() + omp_get_thread_num() * stride;
     std::memset(mine, 0, scratch_bytes);
 #pragma omp for schedule(static)
-    for (Offset i = 0; i < work.count; ++i) own(LoneTeam{}, i, mine);
+    for (Offset i = 0; i < work.count; ++i) own(SerialTeam{}, i, mine);
   }
 }
 

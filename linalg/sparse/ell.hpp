@@ -1,4 +1,4 @@
-// A matrix with a fixed number of slots in each row: the form in which P is built and multiplied.
+// An ELLPACK matrix, with a fixed number of slots in each row: the form in which P is built and multiplied.
 // Rows can be written in any order, and a row of four is one 32-byte load.
 #pragma once
 
@@ -16,7 +16,7 @@ struct alignas(8) Slot {
 };
 
 template <class SlotType, class Exact>
-struct SlotsSpan {
+struct EllSpan {
   Span<SlotType> slots;
   Span<Exact> exact;  // The weights in fp64; empty unless all of the hierarchy is.
   int width_bits;
@@ -53,10 +53,10 @@ struct SlotsSpan {
         i, [&](const Slot& slot, Offset k) { visit(slot.column, exact.empty() ? slot.weight : exact[k]); });
   }
 };
-using SlotsView = SlotsSpan<const Slot, const double>;
-using SlotsWriter = SlotsSpan<Slot, double>;
+using EllView = EllSpan<const Slot, const double>;
+using EllWriter = EllSpan<Slot, double>;
 
-struct Slots {
+struct EllMatrix {
   Index rows = 0;  // Own rows. Copies of other ranks' rows may follow them.
   int width_bits = 2;
   bool fp64 = false;
@@ -64,17 +64,17 @@ struct Slots {
   Buffer<double> exact;
 
   // Every row is empty.
-  Slots(const Exec& exec, Index own_rows, Index all_rows, int most_entries, bool in_fp64);
-  Slots() = default;
+  EllMatrix(const Exec& exec, Index own_rows, Index all_rows, int most_entries, bool in_fp64);
+  EllMatrix() = default;
 
   int width() const { return 1 << width_bits; }
   Index all_rows() const { return static_cast<Index>(slots.size() >> width_bits); }
   Offset bytes() const { return slots.bytes() + exact.bytes(); }
-  SlotsView view() const { return {slots.view(), exact.view(), width_bits}; }
-  SlotsWriter writer() { return {slots.span(), exact.span(), width_bits}; }
+  EllView view() const { return {slots.view(), exact.view(), width_bits}; }
+  EllWriter writer() { return {slots.span(), exact.span(), width_bits}; }
 };
 
-// The transpose of a Slots' own rows, as positions of slots. Each row's are ascending.
+// The transpose of a EllMatrix' own rows, as positions of slots. Each row's are ascending.
 struct Transpose {
   Index rows = 0;
   Offset entries = 0;
@@ -85,15 +85,16 @@ struct Transpose {
 struct TransposeView {
   Span<const Offset> ptr;
   Span<const std::uint32_t> slot;
-  SlotsView P;
+  EllView P;
 
-  TransposeView(const Transpose& R, const Slots& of) : ptr(R.ptr.view()), slot(R.slot.view()), P(of.view()) {}
+  TransposeView(const Transpose& R, const EllMatrix& of)
+      : ptr(R.ptr.view()), slot(R.slot.view()), P(of.view()) {}
   CAIRN_HD Range<Offset> row(Index i) const { return {ptr[i], ptr[i + 1]}; }
   CAIRN_HD Index column(Offset k) const { return static_cast<Index>(slot[k] >> P.width_bits); }
   CAIRN_HD double weight(Offset k) const { return P.weight(slot[k]); }
 };
 
-Transpose transpose(const Exec& exec, const Slots& P, Index columns);
+Transpose transpose(const Exec& exec, const EllMatrix& P, Index columns);
 
 // For each key below `groups`, the positions that hold it. Keys equal to `groups` are left out.
 Transpose group_positions(const Exec& exec, Buffer<Index> keys, Index groups);

@@ -10,7 +10,7 @@
 namespace cairn {
 
 // Its memory must be all zeros, as a host's scratch memory is at first, and it leaves it so.
-class LoneTable {
+class SerialTable {
   using Word = std::uint64_t;  // Partial sums may wrap.
   static constexpr int run_bits = 3;
 
@@ -20,21 +20,21 @@ class LoneTable {
            ((capacity + 2) & ~1) * Offset{sizeof(Index)};
   }
 
-  CAIRN_HD LoneTable(const LoneTeam& /*team*/, std::byte* scratch, Index capacity)
+  CAIRN_HD SerialTable(const SerialTeam& /*team*/, std::byte* scratch, Index capacity)
       : bits_(size_bits(capacity)),
         capacity_(capacity),
         values_(reinterpret_cast<Word*>(scratch)),
         keys_(reinterpret_cast<std::uint32_t*>(values_ + (Offset{1} << bits_))),
         places_(keys_ + (Offset{1} << bits_)) {}
-  LoneTable(const LoneTable&) = delete;
-  LoneTable& operator=(const LoneTable&) = delete;
-  CAIRN_HD ~LoneTable() {
+  SerialTable(const SerialTable&) = delete;
+  SerialTable& operator=(const SerialTable&) = delete;
+  CAIRN_HD ~SerialTable() {
     for (const Index entry : below(count_)) values_[places_[entry]] = keys_[places_[entry]] = 0;
     memset(places_, 0, sizeof(Index) * (smaller(count_, capacity_) + 1));
   }
 
   // Columns that follow each other get places that do, and so share cache lines.
-  CAIRN_HD void add(const LoneTeam& /*team*/, Index column, std::int64_t value) {
+  CAIRN_HD void add(const SerialTeam& /*team*/, Index column, std::int64_t value) {
     if (overflowed()) return;
     const std::uint32_t key = column + 1U;
     const std::uint32_t mask = 0xFFFFFFFFU >> (32 - bits_);
@@ -55,7 +55,7 @@ class LoneTable {
     return static_cast<std::int64_t>(values_[places_[entry]]);
   }
 
-  CAIRN_HD void sort(const LoneTeam& /*team*/) {
+  CAIRN_HD void sort(const SerialTeam& /*team*/) {
     CAIRN_ON_HOST(std::sort(places_, places_ + count_, [&](auto a, auto b) { return keys_[a] < keys_[b]; });)
   }
 
@@ -75,10 +75,10 @@ class LoneTable {
 };
 
 template <class Team>
-using TableOf = std::conditional_t<std::is_same_v<Team, LoneTeam>, LoneTable, Table>;
+using TableOf = std::conditional_t<std::is_same_v<Team, SerialTeam>, SerialTable, Table>;
 
 inline Offset table_bytes(const Exec& exec, Index capacity) {
-  return exec.on_host() ? LoneTable::bytes_for(capacity) : Table::bytes_for(capacity);
+  return exec.on_host() ? SerialTable::bytes_for(capacity) : Table::bytes_for(capacity);
 }
 
 }  // namespace cairn
