@@ -178,6 +178,10 @@ class LivingInPython(Case):
         line = sp.diags([-1.0, 2.0, -1.0], [-1, 0, 1], shape=(300_000, 300_000))
         b = np.ones(line.shape[0])
         solver = cairn.Solver(line, preconditioner="none", krylov="pcg", max_iterations=10**6, device="cpu")
+        # A job in a shell's background starts with this signal ignored.
+        self.addCleanup(
+            signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.default_int_handler)
+        )
         timer = threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT))
         self.addCleanup(timer.cancel)
         with self.assertRaises(KeyboardInterrupt):
