@@ -9,7 +9,8 @@
 namespace cairn {
 
 Options& Options::set(std::string_view name, std::string_view value) {
-  const OptionSpec& spec = option_spec(std::string(name));
+  const std::string key(name);
+  const OptionSpec& spec = option_spec(key);
   Config config;
   spec.apply(config, std::string(value));
   // Whoever reads the values back finds 1000 for 1e3.
