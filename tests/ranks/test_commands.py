@@ -13,7 +13,9 @@ CAIRN = str(Path(os.environ["CAIRN_BIN"]) / "cairn")
 
 def cairn(*arguments, ranks=0):
     launcher = [os.environ["CAIRN_MPIEXEC"], "-n", str(ranks)] if ranks else []
-    return subprocess.run([*launcher, CAIRN, *map(str, arguments)], capture_output=True, text=True, timeout=400)
+    return subprocess.run(
+        [*launcher, CAIRN, *map(str, arguments)], capture_output=True, text=True, timeout=400
+    )
 
 
 class Commands(unittest.TestCase):
@@ -43,7 +45,9 @@ class Commands(unittest.TestCase):
 
 class Host(Commands):
     def test_27_ranks_need_few_collectives_and_pay_the_network_for_each(self):
-        report, _ = self.report("rehearse", "--ranks", 27, "--problem", "laplace", "-n", 14, "--latency-us", 300)
+        report, _ = self.report(
+            "rehearse", "--ranks", 27, "--problem", "laplace", "-n", 14, "--latency-us", 300
+        )
         ranks = {one["rank"]: one for one in report["rehearsed_ranks"]}
         self.assertEqual(set(ranks), {0, 13})
         self.assertLessEqual(ranks[0]["setup_collectives"], 120)
@@ -87,6 +91,9 @@ class Gpu(Commands):
 
 
 if __name__ == "__main__":
-    if "Gpu" in sys.argv and cairn("solve", "--problem", "laplace", "-n", 2, "--device", "gpu").returncode != 0:
+    if (
+        "Gpu" in sys.argv
+        and cairn("solve", "--problem", "laplace", "-n", 2, "--device", "gpu").returncode != 0
+    ):
         sys.exit(77)
     unittest.main()
