@@ -164,7 +164,6 @@ Command tune_command() {
        {"--out", &given->out, "Write the options, for --config and Options::read", "FILE"}});
   given->json.add_to(command);
   given->solver.add_to(command);
-  std::ranges::find(command.arguments, "--config", &Argument::name)->continued_in = "--out";
   return command;
 }
 

@@ -100,7 +100,7 @@ class Host(Commands):
         self.assertLessEqual(
             tuned.items(), self.cairn(f"solve {words} --config t.json", 2)["options"].items()
         )
-        self.cairn(f"tune {words} --seconds 0.1 --config t.json --out t.json")
+        self.assertIn("t.json", self.cairn(f"tune {words} --config t.json --out t.json", status=2))
         for outputs in ("--out report.json", "--out missing/t.json"):
             self.assertIn(outputs.split()[1], self.cairn(f"tune {words} {outputs}", status=2))
 
