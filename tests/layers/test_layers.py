@@ -41,7 +41,7 @@ INCLUDE = re.compile(r'^\s*#\s*include\s*["<](.+?)[">]', re.MULTILINE)
 
 def includes(root: Path) -> list[tuple[Path, Path]]:
     """Every pair of a project file and a project file that it includes, relative to `root`."""
-    public = list(root.glob("*/*/include"))
+    public = [root / layer / "include" for layer in HEIGHT]
     pairs = []
     for source in (path for layer in HEIGHT for path in (root / layer).rglob("*") if path.suffix in SUFFIXES):
         for name in INCLUDE.findall(source.read_text(encoding="utf-8")):
