@@ -5,7 +5,7 @@
 #include "linalg/dist/dist_spmv.hpp"
 #include "linalg/exec/elementwise.hpp"
 #include "linalg/exec/launch.hpp"
-#include "relax/row_weights.hpp"
+#include "relax/point_steps.hpp"
 #include "relax/tridiagonal.hpp"
 
 namespace cairn {
@@ -66,33 +66,11 @@ struct FormRow {
   }
 };
 
-template <class T>
-struct FirstStepOffLines {
-  Span<const Weight<T>> W;
-  Span<const T> b;
-  T omega;
-  Span<T> x;
-
-  CAIRN_HD T load(Offset i) const { return omega * W[i].value() * b[i]; }
-  CAIRN_HD void operator()(Offset i, T value) const { x[i] = value; }
-};
-
 // Takes the step at a point off the lines, and leaves the residual at one on them.
 template <class T>
-struct StepOffLines {
-  static constexpr Offset bytes = 2 * sizeof(T) + sizeof(Weight<T>);
-  Span<const Weight<T>> W;
-  Span<const T> b;
-  Span<const T> x;
-  T omega;
-  Span<T> next;
-
-  struct Row {
-    T w, b;
-  };
-  CAIRN_HD Row load(Index i) const { return {W[i].value(), b[i]}; }
-  CAIRN_HD void operator()(Index i, const Row& row, T product) const {
-    next[i] = row.w == 0 ? row.b - product : x[i] + omega * row.w * (row.b - product);
+struct StepOffLines : PointStep<T> {
+  CAIRN_HD void operator()(Index i, const typename PointStep<T>::Row& row, T product) const {
+    this->next[i] = row.w == 0 ? row.b - product : this->stepped(i, row, product);
   }
 };
 
@@ -125,7 +103,7 @@ class LineJacobi final : public Smoother<T> {
   void smooth(const DistOperator& A, Span<const T> b, Iterate<T>& iterate, Sweep sweep) const override {
     if (sweep == Sweep::first) solve(b, omega_, iterate.x);
     for (int n = sweep == Sweep::first ? 1 : 0; n < sweeps_; ++n) {
-      multiply(A, iterate.x, StepOffLines<T>{W_.view(), b, iterate.x, omega_, iterate.spare},
+      multiply(A, iterate.x, StepOffLines<T>{{W_.view(), b, iterate.x, omega_, iterate.spare}},
                iterate.take_ghosts());
       lines_.solve(iterate.spare, iterate.x, omega_, iterate.spare);
       std::swap(iterate.x, iterate.spare);
@@ -153,7 +131,7 @@ class LineJacobi final : public Smoother<T> {
   void solve(Span<const T> b, T omega, Span<T> x) const {
     if (lines_.covered() < W_.size()) {
       for_each_element(W_.exec(), {W_.size(), W_.bytes() + 2 * Offset{sizeof(T)} * W_.size()},
-                       FirstStepOffLines<T>{W_.view(), b, omega, x});
+                       FirstPointStep<T>{W_.view(), b, omega, x});
     }
     lines_.solve(b, {}, omega, x);
   }

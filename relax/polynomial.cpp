@@ -6,46 +6,17 @@
 #include "linalg/exec/elementwise.hpp"
 #include "linalg/exec/launch.hpp"
 #include "relax/chebyshev.hpp"
-#include "relax/row_weights.hpp"
+#include "relax/point_steps.hpp"
 
 namespace cairn {
 namespace {
 
 template <class T>
-struct FirstStep {
-  Span<const Weight<T>> W;
-  Span<const T> b;
-  T tau;
-  Span<T> x;
-
-  CAIRN_HD T load(Offset i) const { return tau * W[i].value() * b[i]; }
-  CAIRN_HD void operator()(Offset i, T value) const { x[i] = value; }
-};
-
-template <class T>
-struct Step {
-  static constexpr Offset bytes = 2 * sizeof(T) + sizeof(Weight<T>);
-  Span<const Weight<T>> W;
-  Span<const T> b;
-  Span<const T> x;
-  T tau;
-  Span<T> next;
-
-  struct Row {
-    T w, b;
-  };
-  CAIRN_HD Row load(Index i) const { return {W[i].value(), b[i]}; }
-  CAIRN_HD T operator()(Index i, const Row& row, T product) const {
-    return next[i] = x[i] + tau * row.w * (row.b - product);
-  }
-};
-
-template <class T>
-struct StepAndDot : Step<T> {
+struct StepAndDot : PointStep<T> {
   using Sum = Totals<double, 1>;
 
-  CAIRN_HD void operator()(Index i, const typename Step<T>::Row& row, T product, Sum& dot) const {
-    dot[0] += static_cast<double>(row.b) * Step<T>::operator()(i, row, product);
+  CAIRN_HD void operator()(Index i, const typename PointStep<T>::Row& row, T product, Sum& dot) const {
+    dot[0] += static_cast<double>(row.b) * PointStep<T>::operator()(i, row, product);
   }
 };
 
@@ -99,7 +70,7 @@ class Polynomial final : public Smoother<T> {
     const bool from_zero = sweep == Sweep::first;
     if (from_zero)
       for_each_element(A.exec(), {A.rows(), W_.bytes() + 2 * Offset{sizeof(T)} * A.rows()},
-                       FirstStep<T>{W_.view(), b, steps_[0], iterate.x});
+                       FirstPointStep<T>{W_.view(), b, steps_[0], iterate.x});
     take_steps(A, b, iterate, from_zero ? 1 : 0, steps_.size());
   }
 
@@ -116,7 +87,7 @@ class Polynomial final : public Smoother<T> {
   void take_steps(const DistOperator& A, Span<const T> b, Iterate<T>& iterate, std::size_t first,
                   std::size_t last) const {
     for (std::size_t k = first; k < last; ++k) {
-      multiply(A, iterate.x, Step<T>{W_.view(), b, iterate.x, steps_[k], iterate.spare},
+      multiply(A, iterate.x, PointStep<T>{W_.view(), b, iterate.x, steps_[k], iterate.spare},
                iterate.take_ghosts());
       std::swap(iterate.x, iterate.spare);
     }
