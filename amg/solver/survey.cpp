@@ -12,10 +12,11 @@ namespace cairn {
 namespace {
 
 struct Findings {
-  enum { skew, couplings, departure, negative_rows, line_share, stiffness, count };
+  enum { skew, couplings, departure, negative_rows, line_share, stiffness, imbalance, count };
   Totals<double, count> sums;
   double largest = 0;
   double smallest = HUGE_VAL;
+  double least_sum = 0;
   Index first_zero = no_row;
   Index first_not_finite = no_row;
 
@@ -23,6 +24,7 @@ struct Findings {
     sums.merge(other.sums);
     largest = larger(largest, other.largest);
     smallest = smaller(smallest, other.smallest);
+    least_sum = smaller(least_sum, other.least_sum);
     first_zero = smaller(first_zero, other.first_zero);
     first_not_finite = smaller(first_not_finite, other.first_not_finite);
   }
@@ -32,9 +34,12 @@ struct RowSums {
   double diagonal = 0;
   double sum = 0;  // This and the rest are of the couplings.
   double magnitude = 0;
-  double largest = 0;
-  double second = 0;
-  double third = 0;
+  // The high halves of the three largest magnitudes, which integer instructions can rank.
+  std::int32_t largest = 0;
+  std::int32_t second = 0;
+  std::int32_t third = 0;
+
+  CAIRN_HD static double value_of(std::int32_t high) { return bits_as<double>(std::int64_t{high} << 32); }
 
   CAIRN_HD void merge(const RowSums& other) {
     diagonal += other.diagonal;
@@ -47,9 +52,9 @@ struct RowSums {
   CAIRN_HD void add_coupling(double a) {
     sum += a;
     magnitude += fabs(a);
-    rank(fabs(a));
+    rank(static_cast<std::int32_t>(bits_as<std::int64_t>(a) >> 32) & INT32_MAX);
   }
-  CAIRN_HD void rank(double size) {
+  CAIRN_HD void rank(std::int32_t size) {
     third = larger(third, smaller(second, size));
     second = larger(second, smaller(largest, size));
     largest = larger(largest, size);
@@ -86,9 +91,15 @@ struct SurveyRow {
     found.sums[Findings::couplings] += row.magnitude;
     found.sums[Findings::departure] += (like_signed + larger(row.magnitude - d, 0.0)) / norm;
     found.sums[Findings::negative_rows] += row.diagonal < 0 ? 1 : 0;
-    const bool two_stand_out = row.second > larger(least_line_coupling * d, least_line_lead * row.third);
+    const bool two_stand_out =
+        RowSums::value_of(row.second) >
+        larger(least_line_coupling * d, least_line_lead * RowSums::value_of(row.third));
     found.sums[Findings::line_share] += two_stand_out && like_signed > least_line_positives * d ? 1 : 0;
     found.sums[Findings::stiffness] += d + sum > 0 ? stiffness : larger(stiffness, stiffness_of_negative_sum);
+    if (d + sum < -negligible_row_sum * d) {
+      found.sums[Findings::imbalance] += shortfall((d + sum) / d);
+      found.least_sum = smaller(found.least_sum, (d + sum) / d);
+    }
     found.largest = larger(found.largest, norm);
     found.smallest = smaller(found.smallest, d);
     if (d == 0) found.first_zero = smaller(found.first_zero, i);
@@ -169,7 +180,7 @@ Properties survey(const DistMatrix& A, Span<double> norms) {
   sums.insert(sums.end(), {own_entries, graph[SurveyGraph::squared_lengths], graph[SurveyGraph::pairs],
                            graph[SurveyGraph::cycles]});
   enum { entries = Findings::count, squared_lengths, pairs, cycles };
-  std::array extremes{found.largest, -found.smallest};
+  std::array extremes{found.largest, -found.smallest, -found.least_sum};
   A.comm().reduce(std::span<double>(sums), MPI_SUM);
   A.comm().reduce(std::span<double>(extremes), MPI_MAX);
 
@@ -183,6 +194,8 @@ Properties survey(const DistMatrix& A, Span<double> norms) {
   properties.near_m_matrix = properties.one_sign && properties.departure < largest_m_matrix_departure;
   properties.line_share = sums[Findings::line_share] / larger(rows, 1.0);
   properties.stiffness = sums[Findings::stiffness] / larger(rows, 1.0);
+  properties.row_imbalance = {sums[Findings::imbalance] / larger(rows, 1.0),
+                              -extremes[2] < policy::least_row_sum};
   // The sum of n (n - 1) over the sum of n, for rows of n + 1 entries.
   properties.branching =
       (sums[squared_lengths] - 3 * sums[entries] + 2 * rows) / larger(sums[entries] - rows, 1.0);

@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "amg/solver/imbalance.hpp"
 #include "linalg/dist/dist_matrix.hpp"
 
 namespace cairn {
@@ -23,6 +24,7 @@ struct Properties {
   double line_share = 0;  // 1 for a row of thin elements, which has two large couplings and positive ones.
   // d over the row's sum, up to a limit. It is about half the condition number that Jacobi's method sees.
   double stiffness = HUGE_VAL;
+  Imbalance row_imbalance;
   // Of the graph: how many further neighbours a point's neighbour has, on average, and the share of sampled
   // pairs of a point's neighbours that are coupled or have another neighbour in common.
   double branching = 0;

@@ -2,7 +2,6 @@
 
 #include "amg/solver/block_scaling.hpp"
 #include "amg/solver/map/gather.hpp"
-#include "amg/solver/policy/map.hpp"
 #include "amg/solver/vectors.hpp"
 #include "linalg/exec/launch.hpp"
 #include "linalg/exec/primitives.hpp"
@@ -131,9 +130,7 @@ void Conditioning::balance() {
   // The constant is the only near-null vector of a scalar problem alone.
   const Properties& B = properties_;
   if (B.block_size > 1 || B.near_null_vectors > 0) return;
-  // A row that sums to less than zero adds to the departure.
-  if (B.symmetric && B.departure < policy::negligible_imbalance) return;
-  Scaling scaling = balancing(B_, properties_.symmetric);
+  Scaling scaling = balancing(B_, B.row_imbalance, B.symmetric);
   if (!scaling.scales_rows) return;
   notes_.emplace_back(
       scaling.scales_columns

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "amg/solver/imbalance.hpp"
 #include "amg/solver/map/gather.hpp"
 #include "amg/solver/map/symmetriser.hpp"
 #include "amg/solver/policy/map.hpp"
@@ -86,16 +87,14 @@ struct FromFixedPoint {
   CAIRN_HD void operator()(Index i) const { sums[i] = static_cast<double>(fixed[i]) / fixed_one; }
 };
 
-// A sum s that is negative falls short by the share -s / (2 - s) of its terms, if they have opposite signs.
-// It also counts the sums below `least`.
+// Adds up the shortfalls, and counts the sums below `least`.
 struct Shortfall {
   using Sum = Totals<double, 2>;
   Span<const double> sums;
   double least;
 
   CAIRN_HD void operator()(Index i, Sum& total) const {
-    if (!(sums[i] >= 0))
-      total.merge({{sums[i] > -HUGE_VAL ? -sums[i] / (2 - sums[i]) : 1, sums[i] < least ? 1.0 : 0.0}});
+    if (!(sums[i] >= 0)) total.merge({{shortfall(sums[i]), sums[i] < least ? 1.0 : 0.0}});
   }
 };
 
@@ -134,15 +133,6 @@ Buffer<double> diagonal_of(const DistMatrix& A) {
 
 // Factors of the columns balance the sums of the rows, and the other way round.
 enum class Sums { of_rows, of_columns };
-
-struct Imbalance {
-  double mean;
-  bool locally_strong;
-
-  bool widespread() const { return mean >= policy::imbalance_to_scale; }
-  bool matters() const { return widespread() || locally_strong; }
-  bool cured_by(const Imbalance& left) const { return left.mean <= policy::imbalance_left * mean; }
-};
 
 class Balancer {
  public:
@@ -205,8 +195,7 @@ class Balancer {
 };
 
 // The diagonal shows a scaling of the columns once, or twice if the rows have had the same.
-std::optional<Buffer<double>> column_factors(Balancer& balancer, bool symmetric) {
-  const Imbalance given = balancer.imbalance(Sums::of_rows);
+std::optional<Buffer<double>> column_factors(Balancer& balancer, const Imbalance& given, bool symmetric) {
   if (!given.matters()) return std::nullopt;
   Buffer<double> factors = balancer.inverse_power(0.5);
   if (!symmetric) {
@@ -240,9 +229,10 @@ Scaling one_sign(const DistMatrix& A, double sign) {
   return {std::move(factors), {}, true, false};
 }
 
-Scaling balancing(const DistMatrix& A, bool symmetric) {
+Scaling balancing(const DistMatrix& A, const Imbalance& of_rows, bool symmetric) {
+  if (symmetric && !of_rows.matters()) return {};
   Balancer balancer(A);
-  std::optional<Buffer<double>> columns = column_factors(balancer, symmetric);
+  std::optional<Buffer<double>> columns = column_factors(balancer, of_rows, symmetric);
   if (symmetric)
     return columns ? Scaling{clone(A.exec(), *columns), std::move(*columns), true, true} : Scaling{};
 

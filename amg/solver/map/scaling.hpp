@@ -1,6 +1,7 @@
 // Diagonal scalings that give a matrix the form that AMG expects. Every call is collective.
 #pragma once
 
+#include "amg/solver/imbalance.hpp"
 #include "linalg/dist/dist_matrix.hpp"
 
 namespace cairn {
@@ -20,7 +21,7 @@ Scaling one_sign(const DistMatrix& A, double sign);
 // transpose. Where rows or columns have been scaled, some other positive vector is, and it shows in sums that
 // are negative. This finds that vector by relaxation, as adaptive AMG does (Brezina and others, 2006), and
 // scales it back to the constant. A matrix whose sums are right is left alone, however its diagonal varies.
-Scaling balancing(const DistMatrix& A, bool symmetric);
+Scaling balancing(const DistMatrix& A, const Imbalance& of_rows, bool symmetric);
 
 DistMatrix scaled(const DistMatrix& A, const Scaling& scaling);
 
