@@ -22,9 +22,8 @@ struct FinishRow {
   bool drop_noise;
   Span<T> r;
 
-  template <class Sum>
   CAIRN_HD void operator()(Index i, double rhs, double difference, double terms, double size,
-                           Sum& squares) const {
+                           double* squares) const {
     const double residual = difference * inverse_unit;
     const double noise = epsilon * (terms + fabs(rhs)) * inverse_unit;
     const double weight = 1 / (scale * size);
@@ -64,7 +63,7 @@ struct ResidualRow {
       }
     }
     row = team.merge(row);
-    if (team.leads()) finish(i, rhs, rhs - row[product], row[terms], row[size], squares);
+    if (team.leads()) finish(i, rhs, rhs - row[product], row[terms], row[size], squares.value);
   }
 };
 
@@ -107,7 +106,7 @@ struct CompensatedResidualRow {
     magnitudes = team.merge(magnitudes);
     if (!team.leads()) return;
     sum.merge({-b[i]});
-    finish(i, b[i], -(sum.high + sum.low), magnitudes[0], magnitudes[1], squares);
+    finish(i, b[i], -(sum.high + sum.low), magnitudes[0], magnitudes[1], squares.value);
     const double error = epsilon * sum.slack * finish.inverse_unit;
     squares[5] += error * error;
   }

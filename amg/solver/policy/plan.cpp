@@ -12,8 +12,6 @@ namespace {
 
 // Beyond this spread of row sizes, products of fp32 values could leave fp32's range.
 constexpr double widest_fp32_spread = 1e12;
-// Beyond this, the rounding of PCG's residual in the largest rows outweighs the smallest rows.
-constexpr double widest_fp32_pcg_spread = 1e6;
 // Convergence is as slow as in the worst region, and lines cost little where there are none. But a mesh with
 // a few flat elements has some such rows too, and those make no lines.
 constexpr double least_line_share = 0.1;
@@ -106,7 +104,7 @@ OperatorOptions Plan::operator_options(double scale) const {
 bool Plan::suits_fp32_pcg() const {
   const bool scalar =
       properties.one_sign && config.method == MethodChoice::classical && config.block_size == 1;
-  if (fp64() || !scalar || properties.spread >= widest_fp32_pcg_spread) return false;
+  if (fp64() || !scalar) return false;
   if (!properties.symmetric) return krylov_for(*this, config.krylov) == KrylovMethod::bicgstab;
   return config.cycle != CycleShape::f && config.smoother.symmetric();
 }
