@@ -70,6 +70,19 @@ struct DecideAtDistanceTwo {
   }
 };
 
+struct CountOpen {
+  using Sum = Totals<Offset, 1>;
+  Span<const Index> list;
+  Span<const State> nearby;
+
+  CAIRN_HD void operator()(Index n, Sum& count) const { count[0] += undecided(nearby[list[n]]) ? 1 : 0; }
+};
+
+// A list that is too short to keep a GPU busy gains nothing by getting shorter.
+bool stays(const Exec& exec, const Buffer<Index>& list) {
+  return !exec.on_host() && !list.empty() && lanes_to_fill(list.size()) > 0.5;
+}
+
 }  // namespace
 
 // Rounds alternate: one chooses the points that are highest within two couplings, and the next drops
@@ -85,8 +98,9 @@ Splitting distance_two_set(const Strength& S, int shared_rounds) {
   Buffer<Index> list;
   Work work = S.pass(4, 9);
   for (int round = 0;; ++round) {
-    const bool relist = round > 0 && round % 2 == 0;
     const bool shared = round < 2 * shared_rounds;
+    const bool looks = round > 0 && round % 2 == 0;
+    const bool relist = looks && (shared || !stays(exec, list));
     if (shared) A.halo().update(states.span());
     if (round == 2 * shared_rounds) {
       drop_undecided_ghosts(A, states.span());
@@ -98,6 +112,9 @@ Splitting distance_two_set(const Strength& S, int shared_rounds) {
       list = positions_of(exec, still_open.view());
       if (shared ? !A.comm().any(!list.empty()) : list.empty()) return make_splitting(S, states.view());
       work = S.pass(4, 13, list.size());
+    } else if (looks && round % 4 == 0) {
+      if (for_each(exec, {list.size(), 2 * list.bytes()}, CountOpen{list.view(), nearby.view()})[0] == 0)
+        return make_splitting(S, states.view());
     }
     if (shared) A.halo().update(nearby.span());
     for_each_row(exec, work, DecideAtDistanceTwo{S.view(), {list.view()}, nearby.view(), states.span()});

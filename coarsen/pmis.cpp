@@ -5,6 +5,11 @@
 namespace cairn {
 namespace {
 
+// Counting the undecided points takes a wait, which costs more than a round with nothing to do. So it is done
+// only from this round on, in every second one. Until then the ledger supposes that they fall by this factor.
+constexpr int first_look = 5;
+constexpr int usual_fall = 4;
+
 struct CountDependants {
   GraphView S;
   Span<std::uint32_t> measure;
@@ -94,33 +99,37 @@ Buffer<State> pmis_priorities(const Strength& S) {
   return states;
 }
 
-Work stamp_losers(const Strength& S, Span<State> states, Offset left, std::uint32_t round,
+void stamp_losers(const Strength& S, Span<State> states, Offset left, std::uint32_t round,
                   Span<std::uint32_t> lost_in) {
   const DistMatrix& A = S.A;
   const Work work = pass_over_undecided(S, states, left);
   A.halo().update(states);
   for_each_row(A.exec(), work, StampLosers{S.view(), states, round, lost_in});
   A.halo().accumulate(lost_in, Merge::largest);
-  return work;
 }
 
 void pmis_rounds(const Strength& S, Span<State> states, int shared_rounds) {
   const DistMatrix& A = S.A;
   const Exec& exec = A.exec();
   Buffer<std::uint32_t> lost_in = zeros<std::uint32_t>(exec, states.size);
+  Buffer<Decide::Sum> unread(exec, 1);
   Offset left = A.rows();
-  std::uint32_t round = 1;
-  for (; static_cast<int>(round) <= shared_rounds; ++round) {
-    if (round > 1 && A.comm().sum(left) == 0) return;
-    const Work work = stamp_losers(S, states, left, round, lost_in.span());
-    A.halo().update(lost_in.span());
-    left = for_each_row(exec, work, Decide{S.view(), lost_in.view(), round, states})[0];
-  }
-  drop_undecided_ghosts(A, states);
-  for (; left > 0; ++round) {
-    const Work work = pass_over_undecided(S, states, left);
-    for_each_row(exec, work, StampLosers{S.view(), states, round, lost_in.span()});
-    left = for_each_row(exec, work, Decide{S.view(), lost_in.view(), round, states})[0];
+  for (int round = 1;; ++round) {
+    const bool shared = round <= shared_rounds;
+    if (round == shared_rounds + 1) drop_undecided_ghosts(A, states);
+    const auto stamp = static_cast<std::uint32_t>(round);
+    Work work = pass_over_undecided(S, states, left);
+    if (shared) {
+      stamp_losers(S, states, left, stamp, lost_in.span());
+      A.halo().update(lost_in.span());
+    } else {
+      for_each_row(exec, work, StampLosers{S.view(), states, stamp, lost_in.span()});
+    }
+    const bool looks = round >= first_look && (round - first_look) % 2 == 0;
+    if (!looks) work.landing = unread.data();
+    const Offset counted = for_each_row(exec, work, Decide{S.view(), lost_in.view(), stamp, states})[0];
+    left = looks ? counted : left / usual_fall;
+    if (looks && (shared ? A.comm().sum(left) : left) == 0) return;
   }
 }
 

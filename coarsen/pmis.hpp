@@ -9,9 +9,9 @@ namespace cairn {
 // or with no strong couplings of its own, starts dropped.
 Buffer<State> pmis_priorities(const Strength& S);
 
-// Sets lost_in to `round` for each owned point that is undecided and outranked by a neighbour. Returns
-// the work of a pass over the rows of the `left` undecided points.
-Work stamp_losers(const Strength& S, Span<State> states, Offset left, std::uint32_t round,
+// Sets lost_in to `round` for each owned point that is undecided and outranked by a neighbour. About
+// `left` points are undecided.
+void stamp_losers(const Strength& S, Span<State> states, Offset left, std::uint32_t round,
                   Span<std::uint32_t> lost_in);
 
 // Decides every undecided point. In each round, a point that outranks its undecided neighbours, in

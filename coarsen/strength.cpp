@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "linalg/exec/elementwise.hpp"
 #include "linalg/exec/launch.hpp"
 #include "linalg/exec/primitives.hpp"
 
@@ -10,20 +11,23 @@ namespace {
 
 constexpr int group_bits = 5;
 constexpr int group = 1 << group_bits;
+// Up to this size a device finds no layout worth its launches, and the rows start where those of A do.
+constexpr Offset most_entries_in_place = 4000000;
 
 // Room for every coupling of a group's longest row, so that A's values are read only once.
 struct SizeGroup {
+  using Sum = Totals<Offset, 1>;
   Span<const Offset> ptr;
   Span<Offset> sizes;
 
   template <class Team>
-  CAIRN_HD void operator()(const Team& team, Offset g) const {
+  CAIRN_HD void operator()(const Team& team, Offset g, Sum& room) const {
     const Range<Offset> rows{g * group, smaller((g + 1) * group, ptr.size - 1)};
     int longest = 0;
     for (const Offset i : team.share(rows))
       longest = larger(longest, static_cast<int>(ptr[i + 1] - ptr[i]) - 1);
     longest = team.max(longest);
-    if (team.leads()) sizes[g] = Offset{smaller(longest, most_strong)} * group;
+    if (team.leads()) room[0] += sizes[g] = Offset{smaller(longest, most_strong)} * group;
   }
 };
 
@@ -105,13 +109,14 @@ struct ListStrong {
 };
 
 struct SumDegrees {
-  enum { edges, full_rows };
-  using Sum = Totals<Offset, 2>;
+  enum { edges, full_rows, empty_rows };
+  using Sum = Totals<Offset, 3>;
   Span<const std::uint8_t> degree;
 
   CAIRN_HD void operator()(Index i, Sum& sums) const {
     sums[edges] += degree[i];
     sums[full_rows] += degree[i] == most_strong ? 1 : 0;
+    sums[empty_rows] += degree[i] == 0 ? 1 : 0;
   }
 };
 
@@ -160,11 +165,16 @@ struct KeepStrongest {
 Offset lay_out(Strength& S, const StrengthOptions& options) {
   const Exec& exec = S.A.exec();
   const Csr& A = S.A.local();
+  if (!exec.on_host() && A.entries() <= most_entries_in_place) {
+    S.starts = Buffer<Offset>::borrow(exec, A.ptr.view());
+    return A.entries();
+  }
   const Offset groups = ceil_div<Offset>(A.rows, group);
   S.starts = {exec, groups + 1};
-  for_each_row(exec, {groups, A.ptr.bytes(), 8}, SizeGroup{A.ptr.view(), S.starts.span().from(1)});
-  const Offset padded = counts_to_offsets(exec, S.starts.span());
+  const Offset padded =
+      for_each_row(exec, {groups, A.ptr.bytes(), 8}, SizeGroup{A.ptr.view(), S.starts.span().from(1)})[0];
   if (static_cast<double>(padded) <= 1.2 * static_cast<double>(A.entries() - A.rows)) {
+    add_up_counts(exec, S.starts.span());
     S.group_bits = group_bits;
     return padded;
   }
@@ -188,8 +198,9 @@ Strength strong_couplings(const DistMatrix& A, const StrengthOptions& options) {
   for_each_row(exec, local.pass(12, 5),
                ListStrong<false>{local.view(), options, S.view(), S.degree.span(), S.strong.span(),
                                  S.weights.span(), S.excess.span()});
-  const auto sums = for_each(exec, {A.rows(), A.rows()}, SumDegrees{S.degree.view()});
+  const auto sums = for_each_byte(exec, {A.rows(), A.rows()}, SumDegrees{S.degree.view()});
   S.edges = sums[SumDegrees::edges];
+  S.has_empty_rows = sums[SumDegrees::empty_rows] > 0;
   if (sums[SumDegrees::full_rows] > 0) {
     for_each_row(exec, {A.rows(), A.rows(), gpu_sizes::warp_lanes},
                  KeepStrongest{local.view(), S.view(), S.strong.span(), S.weights.span()});

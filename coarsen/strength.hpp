@@ -54,6 +54,7 @@ struct GraphView {
 struct Strength {
   DistMatrix A;
   Offset edges = 0;
+  bool has_empty_rows = true;  // False only if that is known.
   int group_bits = 0;
   Buffer<Offset> starts;
   Buffer<std::uint8_t> degree;

@@ -5,6 +5,8 @@
 // A rule says which rows to form and gives each coupling's share.
 #pragma once
 
+#include <algorithm>
+
 #include "interp/methods.hpp"
 #include "interp/truncation.hpp"
 #include "linalg/exec/launch.hpp"
@@ -25,6 +27,8 @@ struct EveryFineRow {
   static constexpr bool restricted = false;
   // Distinct columns that nearly every row stays within.
   static constexpr int registers = 24;
+  // The same on a level too small to fill a GPU, where more cost nothing. 0 for as many.
+  static constexpr int registers_of_small_level = 0;
   Span<const std::uint8_t> kinds;
 
   CAIRN_HD bool wants(Index i) const { return kinds[i] == fine_point; }
@@ -45,6 +49,13 @@ struct CombineRow {
   Truncation truncation;
   PendingRows pending;
   Index capacity;
+
+  // Whether row i is to be formed. In a new result, it first becomes that of an injection.
+  CAIRN_HD bool begin(Index i) const {
+    if (result.slots.data != source.slots.data)
+      result.reset(i, rule.kinds[i] == coarse_point ? source.slots[source.start(i)].column : no_column);
+    return rule.wants(i);
+  }
 
   // Adds `amount` times row j of the source, and returns the sum of the weights that it used.
   template <int N>
@@ -115,10 +126,10 @@ struct CombineRow {
   }
 };
 
-template <class Rule>
+template <class Rule, int Registers>
 struct CombineInRegisters : CombineRow<Rule> {
   CAIRN_HD void operator()(Index i) const {
-    if (this->rule.wants(i)) this->template form<4>(i, RowList<Rule::registers>(nullptr, 0));
+    if (this->begin(i)) this->template form<4>(i, RowList<Registers>(nullptr, 0));
   }
 };
 
@@ -127,7 +138,7 @@ struct CombineInScratch : CombineRow<Rule> {
   template <class Team>
   CAIRN_HD void operator()(const Team& team, Offset n, std::byte* scratch) const {
     const Index i = this->pending.row(n);
-    if (!team.leads() || !this->rule.wants(i)) return;
+    if (!team.leads() || !this->begin(i)) return;
     this->template form<32>(i, RowList<0>(reinterpret_cast<Slot*>(scratch), this->capacity));
   }
 };
@@ -137,7 +148,8 @@ inline Truncation truncation_for(const InterpolationOptions& options, bool final
   return {options.max_weights, static_cast<float>(options.truncation), options.fp64 ? 0 : (final ? 8 : 20)};
 }
 
-// `result` may be `source` if no row that the rule forms is one that it reads.
+// `result` may be `source` if no row that the rule forms is one that it reads. Any other need not be
+// initialised.
 template <class Rule>
 void combine(const Interpolating& level, const Strength& S, const Rule& rule, const Prolongator& source,
              Prolongator& result, Divisor divisor, const Truncation& truncation) {
@@ -152,10 +164,13 @@ void combine(const Interpolating& level, const Strength& S, const Rule& rule, co
         rule,       S.view(), level.excess, source.slots.view(), result.slots.writer(), divisor,
         truncation, pending,  capacity};
     const Work work{pending.count, bytes / rows * pending.count};
-    if (pending.growth == 1 && truncation.most <= 4 && forced == 0) {
-      for_each(exec, work, CombineInRegisters<Rule>{kernel});
-    } else {
+    if (pending.growth > 1 || truncation.most > 4 || forced > 0) {
       for_each_row(exec, work, capacity * Offset{sizeof(Slot)}, CombineInScratch<Rule>{kernel});
+    } else if (!exec.on_host() && lanes_to_fill(rows) > 2) {
+      constexpr int more = std::max(Rule::registers, Rule::registers_of_small_level);
+      for_each(exec, work, CombineInRegisters<Rule, more>{kernel});
+    } else {
+      for_each(exec, work, CombineInRegisters<Rule, Rule::registers>{kernel});
     }
   });
 }
@@ -164,33 +179,35 @@ struct InjectRow {
   Span<const Index> coarse;
   EllWriter P;
 
-  CAIRN_HD void operator()(Index c) const { P.set(P.start(coarse[c]), c, 1); }
+  CAIRN_HD void operator()(Index c) const { P.reset(coarse[c], c); }
 };
 
-// Coarse points take their own value, and all other rows are empty.
-inline Prolongator injection(const Interpolating& level, int most_entries, Columns columns) {
+inline Prolongator unset_prolongator(const Interpolating& level, int most_entries, Columns columns) {
   const DistMatrix& A = level.S.A;
-  Prolongator P{{A.exec(), A.rows(), A.columns().size(), most_entries, level.options.fp64},
-                std::move(columns)};
+  return {{A.exec(), A.rows(), A.columns().size(), most_entries, level.options.fp64}, std::move(columns)};
+}
+
+// Coarse points take their own value, those among the ghosts too, and all other rows are empty.
+inline Prolongator first_source(const Interpolating& level, int most_entries) {
+  const DistMatrix& A = level.S.A;
+  Prolongator P = unset_prolongator(level, most_entries, open_numbering(A.exec(), level.cf.partition));
+  P.slots.empty_rows();
   const Buffer<Index>& coarse = level.cf.coarse;
   for_each(A.exec(), {coarse.size(), 3 * coarse.bytes()}, InjectRow{coarse.view(), P.slots.writer()});
+  fetch_ghost_rows(A.halo(), P, Fetch::lumped_rows);
   return P;
 }
 
-// The same with the ghosts' rows filled.
-inline Prolongator first_source(const Interpolating& level, int most_entries) {
-  Prolongator P = injection(level, most_entries, open_numbering(level.S.A.exec(), level.cf.partition));
-  fetch_ghost_rows(level.S.A.halo(), P, 1);
-  return P;
-}
-
-// Forms a new P from all of `source`, whose own rows are complete.
+// Forms the own rows of a new P from all of `source`, whose own rows are complete.
 template <class Rule>
 Prolongator combine_anew(const Interpolating& level, const Rule& rule, Prolongator& source,
                          const Truncation& truncation) {
   const DistMatrix& A = level.S.A;
-  fetch_ghost_rows(A.halo(), source, source.slots.width());
-  Prolongator P = injection(level, truncation.most, clone(A.exec(), source.columns));
+  fetch_ghost_rows(A.halo(), source, Fetch::whole_rows);
+  Prolongator P = unset_prolongator(level, truncation.most, clone(A.exec(), source.columns));
+  // Until the ghosts' rows are fetched, a change of P's numbering must find nothing in them.
+  const Span<Slot> ghosts = P.slots.slots.span().from(P.slots.view().start(A.rows()));
+  if (!P.columns.numbers_all) A.exec().set_bytes(ghosts.data, 0xFF, ghosts.bytes());
   combine(level, level.S, rule, source, P, Divisor::lumped, truncation);
   return P;
 }

@@ -40,7 +40,8 @@ Prolongator interpolate(const Strength& S, const Splitting& cf, const Interpolat
   const Exec& exec = S.A.exec();
   const auto stage = exec.ledger().open(Stage::interpolation);
   Buffer<float> excess;
-  if (for_each(exec, {cf.kinds.size(), cf.kinds.size()}, CountIsolated{cf.kinds.view()})[0] > 0) {
+  const Span<const std::uint8_t> ghosts = cf.kinds.view().from(S.A.rows());
+  if (S.has_empty_rows || for_each(exec, {ghosts.size, ghosts.size}, CountIsolated{ghosts})[0] > 0) {
     excess = {exec, S.A.rows()};
     for_each_row(exec, S.A.local().pass(4, 17),
                  ExcessWithoutIsolated{S.A.local().view(), cf.kinds.view(), S.excess.view(), excess.span()});

@@ -1,5 +1,6 @@
 // Multipass interpolation (Stueben, 2001), improved by Jacobi sweeps.
 #include "interp/combine.hpp"
+#include "linalg/exec/elementwise.hpp"
 #include "linalg/exec/launch.hpp"
 
 namespace cairn {
@@ -14,18 +15,21 @@ struct StartPasses {
   CAIRN_HD void operator()(Index i) const { formed_in[i] = kinds[i] == coarse_point ? 0 : never; }
 };
 
-// Counts the rows that are still to be formed, and those with several weights among the rows that travel.
+// Counts the rows that are still to be formed, the rows that travel, and those among them with several
+// weights.
 struct SurveyPass {
-  enum { waiting, long_rows };
-  using Sum = Totals<Offset, 2>;
+  enum { waiting, travelling, long_rows };
+  using Sum = Totals<Offset, 3>;
   Span<const std::uint8_t> kinds;
   Span<const std::uint8_t> formed_in;
   Span<const Index> shared;
   EllView P;
 
   CAIRN_HD void operator()(Offset n, Sum& counts) const {
-    if (n < kinds.size) counts[waiting] += kinds[n] == fine_point && formed_in[n] == never ? 1 : 0;
-    if (n < shared.size) counts[long_rows] += P.slots[P.start(shared[n]) + 1].column != no_column ? 1 : 0;
+    if (n < kinds.size) counts[waiting] += (kinds[n] == fine_point) & (formed_in[n] == never);
+    if (n >= shared.size) return;
+    ++counts[travelling];
+    counts[long_rows] += P.slots[P.start(shared[n]) + 1].column != no_column ? 1 : 0;
   }
 };
 
@@ -57,14 +61,17 @@ Prolongator passes(const Interpolating& level, const Truncation& truncation) {
     combine(level, level.S, OnePass{{kinds}, pass, formed_in.span()}, P, P, Divisor::proportional,
             truncation);
     const Span<const Index> shared = A.halo().shared();
-    auto counts = for_each(exec, {larger<Offset>(A.rows(), shared.size), 2 * kinds.size},
-                           SurveyPass{kinds.first(A.rows()), formed_in.view(), shared, P.slots.view()});
+    auto counts = for_each_byte(exec, {larger<Offset>(A.rows(), shared.size), 2 * kinds.size},
+                                SurveyPass{kinds.first(A.rows()), formed_in.view(), shared, P.slots.view()});
     A.comm().reduce(std::span<Offset>(counts.value), MPI_SUM);
     const Offset left = counts[SurveyPass::waiting];
     if (left == 0 || left == waiting) break;
     waiting = left;
     A.halo().update(formed_in.span());
-    fetch_ghost_rows(A.halo(), P, counts[SurveyPass::long_rows] > 0 ? P.slots.width() : 1);
+    const double share = pass == 1 ? level.options.lumped_share : 0;
+    const bool lumped = static_cast<double>(counts[SurveyPass::long_rows]) <=
+                        share * static_cast<double>(counts[SurveyPass::travelling]);
+    fetch_ghost_rows(A.halo(), P, lumped ? Fetch::lumped_rows : Fetch::whole_rows);
   }
   return P;
 }

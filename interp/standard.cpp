@@ -44,6 +44,7 @@ struct SumCoarseCouplings {
 };
 
 struct ExtendedE : EveryFineRow {
+  static constexpr int registers_of_small_level = 48;
   Span<const float> shares;
 
   CAIRN_HD double share(Index /*i*/, Index j) const { return shares[j]; }

@@ -143,7 +143,8 @@ Columns number_columns(const Exec& exec, const Partition& partition, Buffer<Id> 
                                    count.span(),
                                    positions.span(),
                                    foreign.span()});
-  Columns columns{partition, sorted_distinct(exec, std::move(foreign))};
+  Columns columns{partition, sorted_distinct(exec, foreign.span(), partition.end())};
+  foreign = {};
   if (columns.owned() + columns.ghosts.size() >= INT32_MAX)
     throw Error(Fault::bad_input, "one rank's rows and ghosts number 2^31 or more; use more ranks");
   for_each(exec, {foreign_entries, 3 * positions.bytes()},

@@ -1,31 +1,8 @@
 #include "linalg/dist/dist_matrix.hpp"
 
-#include "linalg/exec/launch.hpp"
-#include "linalg/exec/primitives.hpp"
-#include "linalg/sparse/row_offsets.hpp"
+#include "linalg/dist/rectangular.hpp"
 
 namespace cairn {
-namespace {
-
-struct ExportRow {
-  CsrView A;
-  ColumnView columns;
-  Span<const Index> rows;
-  Span<const Offset> ptr;
-  Span<Global> col;
-  Span<double> val;
-
-  template <class Team>
-  CAIRN_HD void operator()(const Team& team, Offset n) const {
-    const Range<Offset> row = A.row(rows[n]);
-    for (const Offset k : team.share(row)) {
-      col[ptr[n] + k - row.first] = columns.global(A.col[k]);
-      val[ptr[n] + k - row.first] = A.val[k];
-    }
-  }
-};
-
-}  // namespace
 
 DistMatrix::DistMatrix(const Exec& exec, Csr local, Columns columns, std::uint64_t pattern)
     : local_(std::make_shared<Csr>(std::move(local))),
@@ -48,14 +25,8 @@ DistMatrix move_to(const Exec& exec, DistMatrix A) {
 }
 
 GlobalRows export_rows(const Exec& exec, const Csr& A, const Columns& columns, Span<const Index> rows) {
-  GlobalRows out{{exec, rows.size + 1}};
-  for_each(exec, {rows.size, 2 * out.ptr.bytes()}, ListedLength{A.ptr.view(), rows, out.ptr.span().from(1)});
-  const Offset entries = counts_to_offsets(exec, out.ptr.span());
-  out.col = {exec, entries};
-  out.val = {exec, entries};
-  for_each_row(exec, {rows.size, 28 * entries, lanes_for(rows.size, entries)},
-               ExportRow{A.view(), columns.view(), rows, out.ptr.view(), out.col.span(), out.val.span()});
-  return out;
+  const BlockView<double> scalars{A.ptr.view(), A.col.view(), A.val.view(), 1, 1, BlockLayout::by_blocks};
+  return export_blocks(exec, scalars, columns, rows);
 }
 
 GlobalRows fetch_ghost_rows(const DistMatrix& A) {

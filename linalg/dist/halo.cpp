@@ -1,16 +1,23 @@
 #include "linalg/dist/halo.hpp"
 
-#include "linalg/exec/elementwise.hpp"
+#include "linalg/dist/halo_kernels.hpp"
 #include "linalg/exec/launch.hpp"
 
 namespace cairn {
 namespace {
 
-struct FindFirstGhost {
+struct FirstGhostFrom {
   Span<const Global> ghosts;
-  Span<Global> starts;  // Each rank's first row on entry, and its first ghost afterwards.
 
-  CAIRN_HD void operator()(Offset rank) const { starts[rank] = lower_bound(ghosts, starts[rank]); }
+  CAIRN_HD Offset operator()(Global row) const { return lower_bound(ghosts, row); }
+};
+
+template <class From, class To>
+struct CopyOut {
+  Span<const From> values;
+  Span<To> outbox;
+
+  CAIRN_HD void operator()(Offset k) const { outbox[k] = static_cast<To>(values[k]); }
 };
 
 // A rank has under 2^31 rows, so the low 32 bits of a global number name one of them.
@@ -31,12 +38,6 @@ struct Pack {
   CAIRN_HD void operator()(Offset k) const { packed[k] = values[points[k]]; }
 };
 
-// Only a reducing kernel knows when all of it is done.
-template <class T>
-struct MarkingPack : Pack<T> {
-  using Sum = Totals<int, 1>;
-};
-
 template <class T>
 struct MergeInto {
   GroupsView sharers;
@@ -44,22 +45,21 @@ struct MergeInto {
   Merge merge;
   Span<T> values;
 
-  CAIRN_HD void operator()(Index n) const {
-    T value = values[sharers.key(n)];
-    for (const Index k : sharers.members(n)) {
-      const T share = shares[sharers.positions[k]];
-      value = merge == Merge::sum ? static_cast<T>(value + share) : larger(value, share);
-    }
-    values[sharers.key(n)] = value;
+  CAIRN_HD void operator()(Index first) const {
+    if (!sharers.starts_group(first)) return;
+    T value = values[sharers.keys[first]];
+    sharers.for_members(first, [&](Index k) {
+      value = merge == Merge::sum ? static_cast<T>(value + shares[k]) : larger(value, shares[k]);
+    });
+    values[sharers.keys[first]] = value;
   }
 };
 
-Route route_to_owners(const Exec& exec, const Columns& columns) {
+Route route_to_owners(const Halo& halo, const Columns& columns) {
   Route route;
   if (columns.ghosts.empty()) return route;
-  Buffer<Global> starts = upload(exec, columns.partition.starts());
-  for_each(exec, {starts.size(), starts.bytes()}, FindFirstGhost{columns.ghosts.view(), starts.span()});
-  const std::vector<Global> first = download(starts);
+  const std::vector<Offset> first =
+      look_up(halo, columns.partition.starts(), FirstGhostFrom{columns.ghosts.view()});
   for (const int rank : below(static_cast<int>(first.size()) - 1)) {
     if (first[rank] < first[rank + 1]) route.add(rank, first[rank + 1] - first[rank]);
   }
@@ -72,7 +72,7 @@ Halo::Halo(const Exec& exec, const Columns& columns)
     : exec_(exec), comm_(columns.partition.comm()), owned_(columns.owned()) {
   if (comm_.members() == 1) return;
   const auto stage = exec.ledger().open(Stage::halo);
-  ghosts_ = route_to_owners(exec, columns);
+  ghosts_ = route_to_owners(*this, columns);
   std::map<int, Offset> wanted;
   for (const std::size_t n : below(ghosts_.ranks.size()))
     wanted[ghosts_.ranks[n]] = ghosts_.starts[n + 1] - ghosts_.starts[n];
@@ -84,9 +84,8 @@ Halo::Halo(const Exec& exec, const Columns& columns)
     for (const Offset bytes : {4, 8}) outbox<std::byte>(shipment(toward, bytes));
   }
   const Shipment names = shipment(Toward::owners, sizeof(std::uint32_t));
-  for_each_element(exec, {ghosts_.size(), 12 * ghosts_.size()},
-                   Cast<Global, std::uint32_t>{columns.ghosts.view(), outbox<std::uint32_t>(names)});
-  send(names);
+  fill_and_send(*this, names, {ghosts_.size(), 12 * ghosts_.size()},
+                CopyOut<Global, std::uint32_t>{columns.ghosts.view(), outbox<std::uint32_t>(names)});
   for_each(exec, {points_.size(), 2 * points_.bytes()},
            FromLowBits{receive<std::uint32_t>(names), static_cast<std::uint32_t>(columns.partition.first()),
                        points_.span()});
@@ -99,10 +98,12 @@ Shipment Halo::shipment(Toward toward, Offset record_bytes) const {
 
 bool Halo::recordable() const { return transport().recordable(shipment(Toward::ghosts, sizeof(double))); }
 
-const Groups& Halo::sharers() const {
-  if (sharers_) return *sharers_;
-  const auto stage = exec_.ledger().open(Stage::halo);
-  return sharers_.emplace(group_equal(exec_, clone(exec_, points_), owned_));
+GroupsView Halo::sharers() const {
+  if (!sharers_) {
+    const auto stage = exec_.ledger().open(Stage::halo);
+    sharers_ = link_equal(exec_, shared(), owned_);
+  }
+  return {shared(), sharers_->view()};
 }
 
 void Halo::send(const Shipment& shipment) const {
@@ -113,18 +114,9 @@ void Halo::send(const Shipment& shipment) const {
 
 template <class T>
 void Halo::start_update(Span<const T> values) const {
-  if (neighbours() == 0) return;
-  const auto stage = exec_.ledger().open(Stage::halo);
-  Shipment outward = shipment(Toward::ghosts, sizeof(T));
-  outward.marked = !transport().recordable(outward);
-  const Work work{.count = shared_.size(), .bytes = 3 * outward.bytes_out(), .marks = outward.marked};
-  const Pack<T> pack{shared(), values, outbox<T>(outward)};
-  if (work.marks) {
-    for_each(exec_, work, MarkingPack<T>{pack});
-  } else {
-    for_each(exec_, work, pack);
-  }
-  transport().send(outward);
+  const Shipment outward = shipment(Toward::ghosts, sizeof(T));
+  fill_and_send(*this, outward, {shared_.size(), 3 * outward.bytes_out()},
+                Pack<T>{shared(), values, outbox<T>(outward)});
 }
 
 template <class T>
@@ -140,19 +132,14 @@ void Halo::merge_shares(Span<T> values, Merge merge) const {
   if (neighbours() == 0) return;
   const auto stage = exec_.ledger().open(Stage::halo);
   const Span<const T> arrived = transport().receive_as<T>(shipment(Toward::owners, sizeof(T)));
-  for_each(exec_, {sharers().size(), 4 * arrived.bytes()},
-           MergeInto<T>{sharers().view(), arrived, merge, values});
+  for_each(exec_, {arrived.size, 4 * arrived.bytes()}, MergeInto<T>{sharers(), arrived, merge, values});
 }
 
 template <class T>
 void Halo::accumulate(Span<T> values, Merge merge) const {
-  if (neighbours() == 0) return;
-  {
-    const auto stage = exec_.ledger().open(Stage::halo);
-    const Span<T> out = shares<T>();
-    copy_message(exec_, out.data, values.from(owned_).data, out.bytes());
-  }
-  send_shares<T>();
+  const Span<T> out = shares<T>();
+  fill_and_send(*this, shipment(Toward::owners, sizeof(T)), {out.size, 2 * out.bytes()},
+                CopyOut<T, T>{values.from(owned_), out});
   merge_shares(values, merge);
 }
 

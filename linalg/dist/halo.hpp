@@ -35,7 +35,7 @@ class Halo {
   // The owned points that are ghosts elsewhere, once for each rank that has them.
   Span<const Index> shared() const { return points_.view(); }
   // The positions in shared() by their points. The first call allocates.
-  const Groups& sharers() const;
+  GroupsView sharers() const;
 
   // Copies owners' values to their ghosts.
   template <class T>
@@ -83,17 +83,16 @@ class Halo {
     const auto stage = exec_.ledger().open(Stage::halo);
     return transport().receive_as<T>(shipment);
   }
-
- private:
   Transport& transport() const { return comm_.transport(exec_); }
 
+ private:
   const Exec& exec_;
   const Comm& comm_;
   Index owned_;
   Route ghosts_;
   Route shared_;
   Buffer<Index> points_;
-  mutable std::optional<Groups> sharers_;
+  mutable std::optional<Buffer<GroupLink>> sharers_;
 };
 
 }  // namespace cairn

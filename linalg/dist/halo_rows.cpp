@@ -1,5 +1,5 @@
 // Halo: the exchange of sparse rows.
-#include "linalg/dist/halo.hpp"
+#include "linalg/dist/halo_kernels.hpp"
 #include "linalg/exec/launch.hpp"
 #include "linalg/exec/primitives.hpp"
 
@@ -22,11 +22,10 @@ struct ReadLength {
   CAIRN_HD void operator()(Offset i) const { counts[i] = lengths[i]; }
 };
 
-struct LookUp {
+struct OffsetOf {
   Span<const Offset> ptr;
-  Span<Offset> rows;  // Replaced by their offsets.
 
-  CAIRN_HD void operator()(Offset n) const { rows[n] = ptr[rows[n]]; }
+  CAIRN_HD Offset operator()(Offset row) const { return ptr[row]; }
 };
 
 // An entry travels as the words of its column and then those of its values.
@@ -70,11 +69,8 @@ struct ReadEntry {
 };
 
 // A route over rows as a route over their entries.
-Route by_entries(const Exec& exec, Route route, const Buffer<Offset>& ptr) {
-  if (route.size() == 0) return route;
-  Buffer<Offset> starts = upload(exec, route.starts);
-  for_each(exec, {starts.size(), starts.bytes()}, LookUp{ptr.view(), starts.span()});
-  route.starts = download(starts);
+Route by_entries(const Halo& halo, Route route, const Buffer<Offset>& ptr) {
+  if (route.size() > 0) route.starts = look_up(halo, route.starts, OffsetOf{ptr.view()});
   return route;
 }
 
@@ -100,25 +96,23 @@ Route arrivals(const Comm& comm, const Route& out, const std::vector<int>& sende
 GlobalRows Halo::send(Toward toward, const GlobalRows& rows, Global largest_column) const {
   const auto stage = exec_.ledger().open(Stage::halo);
   const Shipment lengths = shipment(toward, sizeof(Index));
-  const Route out = by_entries(exec_, lengths.sent, rows.ptr);
+  const Route out = by_entries(*this, lengths.sent, rows.ptr);
   const Route in = neighbours() > 0 ? arrivals(comm_, out, lengths.received.ranks) : Route();
   GlobalRows arrived{{exec_, lengths.received.size() + 1},
                      {exec_, in.size()},
                      {exec_, in.size() * rows.values_per_entry},
                      rows.values_per_entry};
 
-  for_each(exec_, {lengths.sent.size(), rows.ptr.bytes()},
-           WriteLength{rows.ptr.view(), outbox<Index>(lengths)});
-  send(lengths);
+  fill_and_send(*this, lengths, {lengths.sent.size(), rows.ptr.bytes()},
+                WriteLength{rows.ptr.view(), outbox<Index>(lengths)});
   for_each(exec_, {lengths.received.size(), arrived.ptr.bytes()},
            ReadLength{receive<Index>(lengths), arrived.ptr.span().from(1)});
 
   const Record record{largest_column <= INT32_MAX ? 1 : 2, rows.values_per_entry};
   const Shipment entries{exec_, out, in, record.words() * Offset{sizeof(Word)}};
   const Span<Word> words = outbox<Word>(entries);
-  for_each(exec_, {words.size, 2 * words.bytes()},
-           WriteWord{record, rows.col.view(), rows.val.view(), words});
-  send(entries);
+  fill_and_send(*this, entries, {words.size, 2 * words.bytes()},
+                WriteWord{record, rows.col.view(), rows.val.view(), words});
   for_each(exec_, {in.size(), 2 * entries.bytes_in()},
            ReadEntry{record, receive<Word>(entries), arrived.col.span(), arrived.val.span()});
   add_up_counts(exec_, arrived.ptr.span());

@@ -96,6 +96,11 @@ void MpiTransport::sum(const Exec& exec, int count) {
   comm_.reduce(std::span(summands(exec), count), MPI_SUM);
 }
 
+Span<Offset> MpiTransport::notepad(const Exec& exec, Offset count) {
+  std::byte* room = notepad_.at_least(exec, count * Offset{sizeof(Offset)}, Side::host);
+  return {reinterpret_cast<Offset*>(room), count};
+}
+
 std::unique_ptr<Transport> make_mpi_transport(const Comm& comm) {
   return std::make_unique<MpiTransport>(comm);
 }

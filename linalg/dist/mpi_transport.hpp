@@ -29,6 +29,7 @@ class MpiTransport : public Transport {
   double* summands(const Exec& exec) override;
   void sum(const Exec& exec, int count) override;
   bool sums_recordable() const override { return comm_.size() == 1; }
+  Span<Offset> notepad(const Exec& exec, Offset count) override;
 
  protected:
   // A transport that carries some pieces in another way overrides these.
@@ -48,6 +49,7 @@ class MpiTransport : public Transport {
   std::array<MessageBuffer, 2> outboxes_;  // By side.
   std::array<MessageBuffer, 2> inboxes_;
   MessageBuffer summands_;
+  MessageBuffer notepad_;
 };
 
 }  // namespace cairn

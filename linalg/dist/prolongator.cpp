@@ -1,5 +1,6 @@
 #include "linalg/dist/prolongator.hpp"
 
+#include "linalg/dist/halo_kernels.hpp"
 #include "linalg/exec/launch.hpp"
 
 namespace cairn {
@@ -31,7 +32,9 @@ struct ExportSlot {
     Sent slot{no_column, 0};
     if (column != no_column) {
       slot.column = static_cast<decltype(slot.column)>(columns.global(column));
-      slot.weight = static_cast<decltype(slot.weight)>(P.weight(k));
+      double weight = width == 1 ? 0 : P.weight(k);
+      if (width == 1) P.for_row(rows[n], [&](Index, double part) { weight += part; });
+      slot.weight = static_cast<decltype(slot.weight)>(weight);
     }
     sent[n] = slot;
   }
@@ -65,9 +68,8 @@ void fetch_as(const Halo& halo, Prolongator& P, int width) {
   const Exec& exec = halo.exec();
   const Shipment rows = halo.shipment(Toward::ghosts, width * Offset{sizeof(Sent)});
   const Span<Sent> out = halo.outbox<Sent>(rows);
-  for_each(exec, {out.size, 2 * out.bytes()},
-           ExportSlot<Sent>{P.slots.view(), P.columns.view(), halo.shared(), width, out});
-  halo.send(rows);
+  fill_and_send(halo, rows, {out.size, 2 * out.bytes()},
+                ExportSlot<Sent>{P.slots.view(), P.columns.view(), halo.shared(), width, out});
   const Span<const Sent> in = halo.receive<Sent>(rows);
 
   if constexpr (sizeof(Sent::column) == sizeof(Global)) {
@@ -85,8 +87,9 @@ void fetch_as(const Halo& halo, Prolongator& P, int width) {
 
 }  // namespace
 
-void fetch_ghost_rows(const Halo& halo, Prolongator& P, int width) {
+void fetch_ghost_rows(const Halo& halo, Prolongator& P, Fetch what) {
   if (halo.neighbours() == 0) return;
+  const int width = what == Fetch::whole_rows ? P.slots.width() : 1;
   if (P.columns.numbers_all && !P.slots.fp64) return fetch_as<SentSlot<Index, float>>(halo, P, width);
   fetch_as<SentSlot<Global, double>>(halo, P, width);
 }
@@ -94,7 +97,7 @@ void fetch_ghost_rows(const Halo& halo, Prolongator& P, int width) {
 SlotTransfer with_transpose(const DistMatrix& A, Prolongator P, const Partition& coarse) {
   const Exec& exec = A.exec();
   const auto stage = exec.ledger().open(Stage::transpose);
-  fetch_ghost_rows(A.halo(), P, P.slots.width());
+  fetch_ghost_rows(A.halo(), P, Fetch::whole_rows);
   const ColumnList list = columns_in(P.slots.slots.span());
   Columns used = covering(exec, coarse, list, P.columns);
   renumber(exec, list, P.columns, used);

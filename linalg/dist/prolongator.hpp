@@ -12,9 +12,13 @@ struct Prolongator {
   Columns columns;
 };
 
-// Fills the first `width` slots of the rows of the ghosts of `halo`. Their columns may belong to ranks that
-// are not neighbours; P's numbering grows to hold them.
-void fetch_ghost_rows(const Halo& halo, Prolongator& P, int width);
+// A lumped row has only its first column, which takes the sum of the weights. It leaves the other slots
+// alone.
+enum class Fetch { whole_rows, lumped_rows };
+
+// Fills the rows of the ghosts of `halo`. Their columns may belong to ranks that are not neighbours; P's
+// numbering grows to hold them.
+void fetch_ghost_rows(const Halo& halo, Prolongator& P, Fetch what);
 
 // P and its transpose between a level and the next.
 struct SlotTransfer {

@@ -30,20 +30,6 @@ struct ExportBlocks {
   }
 };
 
-template <class T>
-GlobalRows export_blocks(const Exec& exec, const Rectangular<T>& A, Span<const Index> rows) {
-  GlobalRows out{{exec, rows.size + 1}};
-  out.values_per_entry = A.local.height * A.local.width;
-  for_each(exec, {rows.size, 2 * out.ptr.bytes()},
-           ListedLength{A.local.pattern.ptr.view(), rows, out.ptr.span().from(1)});
-  out.col = {exec, counts_to_offsets(exec, out.ptr.span())};
-  out.val = {exec, out.col.size() * out.values_per_entry};
-  for_each_row(exec, {rows.size, 2 * out.val.bytes(), lanes_for(rows.size, out.val.size())},
-               ExportBlocks<T>{A.local.view(), A.columns.view(), rows, out.ptr.view(), out.col.span(),
-                               out.val.span()});
-  return out;
-}
-
 // Another rank's order of columns is not this one's, so each block is placed by its rank in its row.
 template <class T>
 struct ImportBlocks {
@@ -98,10 +84,25 @@ Rectangular<T> stacked(const Exec& exec, const Rectangular<T>& A, Index rows, co
 }  // namespace
 
 template <class T>
+GlobalRows export_blocks(const Exec& exec, const BlockView<T>& A, const Columns& columns,
+                         Span<const Index> rows) {
+  GlobalRows out{{exec, rows.size + 1}};
+  out.values_per_entry = A.height * A.width;
+  for_each(exec, {rows.size, 2 * out.ptr.bytes()}, ListedLength{A.ptr, rows, out.ptr.span().from(1)});
+  out.col = {exec, counts_to_offsets(exec, out.ptr.span())};
+  out.val = {exec, out.col.size() * out.values_per_entry};
+  for_each_row(exec,
+               {rows.size, 2 * (out.col.bytes() + out.val.bytes()), lanes_for(rows.size, out.val.size())},
+               ExportBlocks<T>{A, columns.view(), rows, out.ptr.view(), out.col.span(), out.val.span()});
+  return out;
+}
+template GlobalRows export_blocks(const Exec&, const BlockView<double>&, const Columns&, Span<const Index>);
+
+template <class T>
 Rectangular<T> with_ghost_rows(const Halo& halo, const Rectangular<T>& A) {
   const Exec& exec = halo.exec();
   return stacked(exec, A, A.local.pattern.rows,
-                 halo.send(Toward::ghosts, export_blocks(exec, A, halo.shared())));
+                 halo.send(Toward::ghosts, export_blocks(exec, A.local.view(), A.columns, halo.shared())));
 }
 template Rectangular<float> with_ghost_rows(const Halo&, const Rectangular<float>&);
 template Rectangular<double> with_ghost_rows(const Halo&, const Rectangular<double>&);
@@ -110,8 +111,9 @@ Rectangular<double> sum_shares(const Halo& halo, Index owned, Rectangular<double
                                BlockLayout layout) {
   const Exec& exec = halo.exec();
   const Buffer<Index> foreign = counting_from(exec, owned, shares.local.pattern.rows - owned);
-  shares =
-      stacked(exec, shares, owned, halo.send(Toward::owners, export_blocks(exec, shares, foreign.view())));
+  shares = stacked(
+      exec, shares, owned,
+      halo.send(Toward::owners, export_blocks(exec, shares.local.view(), shares.columns, foreign.view())));
   return {add_block_rows(exec, shares.local, owned, arrivals_by_point(halo, owned), layout),
           std::move(shares.columns)};
 }

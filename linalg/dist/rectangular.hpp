@@ -19,6 +19,11 @@ Rectangular<double> product(const Exec& exec, const Rectangular<double>& A, cons
 // `rows` says how A's rows are spread. Those of the result are spread like A's columns.
 Rectangular<double> transpose(const Exec& exec, const Rectangular<double>& A, const Partition& rows);
 
+// The listed rows of a matrix that is stored by blocks, with global columns. Not collective.
+template <class T>
+GlobalRows export_blocks(const Exec& exec, const BlockView<T>& A, const Columns& columns,
+                         Span<const Index> rows);
+
 // A's rows, and after them copies of the rows of the ghosts of `halo`. A is stored by blocks.
 template <class T>
 Rectangular<T> with_ghost_rows(const Halo& halo, const Rectangular<T>& A);

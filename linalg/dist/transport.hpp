@@ -55,6 +55,9 @@ class Transport {
   virtual void sum(const Exec& exec, int count) = 0;
   virtual bool sums_recordable() const = 0;
 
+  // Room for so many numbers that both the host and kernels reach. It lasts until the next call.
+  virtual Span<Offset> notepad(const Exec& exec, Offset count) = 0;
+
   // After a rank has failed, all call the first, meet, and call the second.
   virtual void interrupt() {}
   virtual void resume() {}

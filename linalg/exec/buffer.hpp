@@ -13,8 +13,8 @@ class Buffer {
  public:
   Buffer() = default;
   // The elements are not initialised.
-  Buffer(const Exec& exec, Offset size) : exec_(&exec), span_{nullptr, size} {
-    span_.data = static_cast<T*>(exec.allocate(span_.bytes()));
+  Buffer(const Exec& exec, Offset size) : exec_(&exec), span_{nullptr, size}, held_(bytes()) {
+    span_.data = static_cast<T*>(exec.allocate(held_));
   }
   // Counts someone else's memory as in use, and never writes or frees it.
   static Buffer borrow(const Exec& exec, Span<const T> memory) {
@@ -35,7 +35,7 @@ class Buffer {
     if (borrowed_) {
       exec_->count(-bytes());
     } else {
-      exec_->release(span_.data, bytes());
+      exec_->release(span_.data, held_);
     }
   }
 
@@ -48,15 +48,27 @@ class Buffer {
   Span<T> span() { return span_; }
   Span<const T> view() const { return span_; }
 
+  // Keeps the first elements. They move to a smaller block only if that frees enough to be worth a copy.
+  void shrink(Offset size) {
+    constexpr Offset least_freed = 1 << 18;
+    span_.size = size;
+    if (held_ - bytes() < least_freed) return;
+    Buffer front(*exec_, size);
+    exec_->copy(front.data(), data(), bytes());
+    swap(front);
+  }
+
  private:
   void swap(Buffer& other) noexcept {
     std::swap(exec_, other.exec_);
     std::swap(span_, other.span_);
+    std::swap(held_, other.held_);
     std::swap(borrowed_, other.borrowed_);
   }
 
   const Exec* exec_ = nullptr;
   Span<T> span_;
+  Offset held_ = 0;  // The bytes that it allocated.
   bool borrowed_ = false;
 };
 

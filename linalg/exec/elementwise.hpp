@@ -29,6 +29,28 @@ void for_each_element(const Exec& exec, const Work& work, const Kernel& kernel) 
   for_each(exec, {aligned, work.bytes}, TwoElements<Kernel>{kernel, aligned, work.count});
 }
 
+template <class Kernel>
+struct EightElements {
+  using Sum = SumOf<Kernel>;
+  Kernel kernel;
+  Offset count;
+
+  CAIRN_HD void operator()(Offset n, Sum& sum) const {
+    if (8 * n + 8 > count) {
+      for (const Offset i : Range<Offset>{8 * n, count}) kernel(i, sum);
+      return;
+    }
+    CAIRN_UNROLL
+    for (int u = 0; u < 8; ++u) kernel(8 * n + u, sum);
+  }
+};
+
+// The same for a reducing kernel(i, sum) that only reads a byte or two. Each thread takes eight in a row.
+template <class Kernel>
+SumOf<Kernel> for_each_byte(const Exec& exec, const Work& work, const Kernel& kernel) {
+  return for_each(exec, {ceil_div(work.count, 8), work.bytes}, EightElements<Kernel>{kernel, work.count});
+}
+
 template <class From, class To>
 struct Cast {
   Span<const From> from;

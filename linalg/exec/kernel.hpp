@@ -44,6 +44,11 @@ inline int lanes_for(Offset rows, Offset entries) {
   return power_of_two(larger(length / 8, smaller(length / 2, lanes_to_fill(rows + 1))));
 }
 
+// The same where a few rows may hold most of the entries: rows too few to fill a GPU get more lanes anyway.
+inline int lanes_for_uneven(Offset rows, Offset entries) {
+  return larger(lanes_for(rows, entries), power_of_two(lanes_to_fill(rows + 1), 1, 8));
+}
+
 struct NoSum {
   CAIRN_HD void merge(const NoSum& /*other*/) {}
 };

@@ -47,6 +47,18 @@ SumOf<Kernel> for_each(const Exec& exec, const Work& work, const Kernel& kernel)
                             WithoutTeam<Kernel>{kernel});
 }
 
+// Only a reducing kernel knows when all of it is done.
+template <class Kernel>
+struct Marking : Kernel {
+  using Sum = Totals<int, 1>;
+};
+
+// for_each and then Exec::mark, in one launch.
+template <class Kernel>
+void for_each_and_mark(const Exec& exec, const Work& work, const Kernel& kernel) {
+  for_each(exec, {.count = work.count, .bytes = work.bytes, .marks = true}, Marking<Kernel>{kernel});
+}
+
 // kernel(team, i, scratch) for each row i. The scratch memory is the team's own, aligned to 8 bytes.
 // On a device it is not initialised, and is shared memory if it fits. On the host it is zero before a
 // thread's first row.

@@ -24,11 +24,10 @@ auto dispatch(const Exec& exec, Offset bytes, [[maybe_unused]] const OnGpu& on_g
   return on_host();
 }
 
-template <class T>
-Buffer<T> front_of(const Exec& exec, const Buffer<T>& values, Offset count) {
-  Buffer<T> front(exec, count);
-  copy(exec, values.view().first(count), front.span());
-  return front;
+Offset add_up_on_host(Span<Offset> offsets) {
+  offsets[0] = 0;
+  std::partial_sum(offsets.data, offsets.data + offsets.size, offsets.data);
+  return offsets[offsets.size - 1];
 }
 
 // A counting sort where the keys are dense, as the columns of a matrix are.
@@ -65,16 +64,20 @@ Buffer<std::uint32_t> sort_anywhere(const Exec& exec, Buffer<Key>& keys, Key lar
 }  // namespace
 
 void add_up_counts(const Exec& exec, Span<Offset> offsets) {
-  set_zero(exec, offsets.first(1));
-  if (offsets.size == 1) return;
+  if (offsets.size == 1) return set_zero(exec, offsets);
   dispatch(
-      exec, 2 * offsets.bytes(), [&] { with_cub::running_sum(exec, offsets); },
-      [&] { std::partial_sum(offsets.data, offsets.data + offsets.size, offsets.data); });
+      exec, 2 * offsets.bytes(), [&] { with_cub::add_up_counts(exec, offsets); },
+      [&] { add_up_on_host(offsets); });
 }
 
 Offset counts_to_offsets(const Exec& exec, Span<Offset> offsets) {
-  add_up_counts(exec, offsets);
-  return offsets.size == 1 ? 0 : download_one(exec, offsets, offsets.size - 1);
+  if (offsets.size == 1) {
+    set_zero(exec, offsets);
+    return 0;
+  }
+  return dispatch(
+      exec, 2 * offsets.bytes(), [&] { return with_cub::counts_to_offsets(exec, offsets); },
+      [&] { return add_up_on_host(offsets); });
 }
 
 Buffer<Index> positions_of(const Exec& exec, Span<const std::uint8_t> flags) {
@@ -90,7 +93,8 @@ Buffer<Index> positions_of(const Exec& exec, Span<const std::uint8_t> flags) {
         }
         return found;
       });
-  return front_of(exec, positions, count);
+  positions.shrink(count);
+  return positions;
 }
 
 Buffer<Global> sorted_distinct(const Exec& exec, Span<Global> values, Global largest) {
@@ -103,7 +107,8 @@ Buffer<Global> sorted_distinct(const Exec& exec, Span<Global> values, Global lar
         std::sort(values.data, values.data + values.size);
         return std::unique_copy(values.data, values.data + values.size, distinct.data()) - distinct.data();
       });
-  return front_of(exec, distinct, count);
+  distinct.shrink(count);
+  return distinct;
 }
 
 Buffer<std::uint32_t> sort_keys(const Exec& exec, Buffer<Index>& keys, Index largest) {

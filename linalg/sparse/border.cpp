@@ -76,13 +76,21 @@ struct Mark {
 }  // namespace
 
 template <class Source>
-Border find_border(const Exec& exec, const Source& source, const Shape& shape, Index owned_columns) {
-  Border border{owned_columns, Source::square};
+Buffer<std::uint8_t> rows_with_ghosts(const Exec& exec, const Source& source, const Shape& shape,
+                                      Index owned_columns) {
   Buffer<std::uint8_t> flags(exec, shape.rows);
   for_each_row(exec,
                {shape.rows, 4 * shape.entries + 9 * Offset{shape.rows}, lanes_for(shape.rows, shape.entries)},
                FlagRow<Source>{source, owned_columns, flags.span()});
-  border.rows = positions_of(exec, flags.view());
+  return flags;
+}
+template Buffer<std::uint8_t> rows_with_ghosts(const Exec&, const OffDiagonalRows&, const Shape&, Index);
+template Buffer<std::uint8_t> rows_with_ghosts(const Exec&, const SlotRows&, const Shape&, Index);
+
+template <class Source>
+Border find_border(const Exec& exec, const Source& source, const Shape& shape, Index owned_columns,
+                   Span<const std::uint8_t> has_ghosts) {
+  Border border{owned_columns, Source::square, positions_of(exec, has_ghosts)};
 
   const auto rows = static_cast<Index>(border.rows.size());
   const Offset read = shape.entries / larger(shape.rows, 1) * rows;
@@ -100,7 +108,8 @@ Border find_border(const Exec& exec, const Source& source, const Shape& shape, I
   border.partial = {exec, Offset{rows} + Border::most_totals};
   return border;
 }
-template Border find_border(const Exec&, const OffDiagonalRows&, const Shape&, Index);
-template Border find_border(const Exec&, const SlotRows&, const Shape&, Index);
+template Border find_border(const Exec&, const OffDiagonalRows&, const Shape&, Index,
+                            Span<const std::uint8_t>);
+template Border find_border(const Exec&, const SlotRows&, const Shape&, Index, Span<const std::uint8_t>);
 
 }  // namespace cairn

@@ -40,7 +40,13 @@ struct Border {
   double* totals() const { return partial.data() + rows.size(); }
 };
 
+// A flag for each row.
 template <class Source>
-Border find_border(const Exec& exec, const Source& source, const Shape& shape, Index owned_columns);
+Buffer<std::uint8_t> rows_with_ghosts(const Exec& exec, const Source& source, const Shape& shape,
+                                      Index owned_columns);
+
+template <class Source>
+Border find_border(const Exec& exec, const Source& source, const Shape& shape, Index owned_columns,
+                   Span<const std::uint8_t> has_ghosts);
 
 }  // namespace cairn

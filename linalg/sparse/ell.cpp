@@ -27,9 +27,7 @@ EllMatrix::EllMatrix(const Exec& exec, Index own_rows, Index all_rows, int most_
       width_bits(std::countr_zero(static_cast<unsigned>(power_of_two(most_entries, 4, 32)))),
       fp64(in_fp64),
       slots(exec, Offset{all_rows} << width_bits),
-      exact(exec, fp64 ? slots.size() : 0) {
-  exec.set_bytes(slots.data(), 0xFF, slots.bytes());
-}
+      exact(exec, fp64 ? slots.size() : 0) {}
 
 Transpose group_positions(const Exec& exec, Buffer<Index> keys, Index groups) {
   Transpose R{groups, 0, {exec, Offset{groups} + 1}, sort_keys(exec, keys, groups)};

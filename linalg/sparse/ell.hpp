@@ -15,6 +15,10 @@ struct alignas(8) Slot {
   float weight;
 };
 
+struct alignas(16) FourSlots {
+  Slot slot[4];
+};
+
 template <class SlotType, class Exact>
 struct EllSpan {
   Span<SlotType> slots;
@@ -29,15 +33,21 @@ struct EllSpan {
     if (!exact.empty()) exact[k] = value;
   }
 
+  // Leaves row i with this one weight of 1, or with none for no_column.
+  CAIRN_HD void reset(Index i, Index column) const {
+    constexpr Slot unused{no_column, 0};
+    for (Offset k = start(i); k < start(i + 1); k += 4)
+      *reinterpret_cast<FourSlots*>(&slots[k]) = {
+          {k == start(i) ? Slot{column, 1} : unused, unused, unused, unused}};
+    if (!exact.empty()) exact[start(i)] = 1;
+  }
+
   // visit(slot, its position) for each entry of row i.
   template <class Visit>
   CAIRN_HD void for_slots(Index i, const Visit& visit) const {
-    struct alignas(16) Four {
-      Slot slot[4];
-    };
     bool more = true;
     for (Offset k = start(i); more && k < start(i + 1); k += 4) {
-      const Four four = *reinterpret_cast<const Four*>(&slots[k]);
+      const FourSlots four = *reinterpret_cast<const FourSlots*>(&slots[k]);
       CAIRN_UNROLL
       for (int s = 0; s < 4; ++s) {
         more = four.slot[s].column != no_column;
@@ -63,10 +73,11 @@ struct EllMatrix {
   Buffer<Slot> slots;
   Buffer<double> exact;
 
-  // Every row is empty.
+  // The rows are not initialised.
   EllMatrix(const Exec& exec, Index own_rows, Index all_rows, int most_entries, bool in_fp64);
   EllMatrix() = default;
 
+  void empty_rows() { slots.exec().set_bytes(slots.data(), 0xFF, slots.bytes()); }
   int width() const { return 1 << width_bits; }
   Index all_rows() const { return static_cast<Index>(slots.size() >> width_bits); }
   Offset bytes() const { return slots.bytes() + exact.bytes(); }

@@ -1,33 +1,29 @@
-// The positions of a list, grouped by their keys.
+// The positions of a list, chained by their keys.
 #pragma once
 
 #include "linalg/exec/buffer.hpp"
 
 namespace cairn {
 
-struct GroupsView {
-  Span<const Index> keys;  // Ascending.
-  Span<const std::uint32_t> positions;
-  Span<const Index> starts;
+struct GroupLink {
+  Index next;  // The next position with the same key, or -1.
+  bool first;
+};
 
-  CAIRN_HD Index key(Index group) const { return keys[starts[group]]; }
-  // Indices into `positions`, which ascend within a group.
-  CAIRN_HD Range<Index> members(Index group) const {
-    return {starts[group], group + 1 < starts.size ? starts[group + 1] : static_cast<Index>(keys.size)};
+struct GroupsView {
+  Span<const Index> keys;
+  Span<const GroupLink> links;
+
+  CAIRN_HD bool starts_group(Index position) const { return links[position].first; }
+  // visit(k) for this position and each later one with the same key, ascending.
+  template <class Visit>
+  CAIRN_HD void for_members(Index position, const Visit& visit) const {
+    for (Index k = position; k >= 0; k = links[k].next) visit(k);
   }
 };
 
-// There is a group for each key that occurs.
-struct Groups {
-  Buffer<Index> keys;
-  Buffer<std::uint32_t> positions;
-  Buffer<Index> starts;
-
-  Index size() const { return static_cast<Index>(starts.size()); }
-  GroupsView view() const { return {keys.view(), positions.view(), starts.view()}; }
-};
-
-// No key is negative or above `largest`.
-Groups group_equal(const Exec& exec, Buffer<Index> keys, Index largest);
+// Keys are from 0 to below `count`. The time grows with the square of a group's size, so groups should be
+// small.
+Buffer<GroupLink> link_equal(const Exec& exec, Span<const Index> keys, Index count);
 
 }  // namespace cairn

@@ -13,7 +13,9 @@ Operator make(const Exec& exec, const Source& source, const Shape& shape, Index 
   Operator A{&exec, shape, options.scale};
   const bool has_ghosts = shape.columns > owned_columns;
   const bool small = is_small(exec, shape, has_ghosts);
-  if (options.format == Format::sliced || (options.format == Format::automatic && !small)) {
+  const bool slice = options.format == Format::sliced || (options.format == Format::automatic && !small);
+  // Padding multiplies an owned column by zero. A ghost in its place need not hold a number yet.
+  if (slice && owned_columns > 0) {
     A.sliced = to_sliced(exec, source, shape,
                          {options.scale, options.with_low_bits, options.format == Format::sliced,
                           options.avoid_padding, owned_columns});
@@ -23,8 +25,11 @@ Operator make(const Exec& exec, const Source& source, const Shape& shape, Index 
     A.external = cusparse_spmv(exec, *A.csr);
 
   if constexpr (!std::is_same_v<Source, TransposedRows>) {
-    if (has_ghosts && A.divisible() && (A.sliced || !small))
-      A.border = find_border(exec, source, shape, owned_columns);
+    if (has_ghosts && A.divisible() && (A.sliced || !small)) {
+      const Buffer<std::uint8_t> flags =
+          A.sliced ? std::move(A.sliced->has_ghosts) : rows_with_ghosts(exec, source, shape, owned_columns);
+      A.border = find_border(exec, source, shape, owned_columns, flags.view());
+    }
   }
   return A;
 }
@@ -39,14 +44,20 @@ Operator make_operator(const Exec& exec, std::shared_ptr<const Csr> A, Index own
 
 Operator make_operator(const Exec& exec, const SlotRows& P, const Shape& shape, Index owned_columns,
                        const OperatorOptions& options) {
-  return make(exec, P, shape, owned_columns, options,
-              [&] { return std::make_shared<Csr>(to_csr(exec, P, shape.rows, shape.columns)); });
+  return make(exec, P, shape, owned_columns, options, [&] {
+    Buffer<Offset> ptr = row_lengths(exec, P, shape.rows);
+    add_up_counts(exec, ptr.span());
+    return std::make_shared<Csr>(copy_rows(exec, P, shape, std::move(ptr)));
+  });
 }
 
 Operator make_operator(const Exec& exec, const TransposedRows& R, const Shape& shape,
                        const OperatorOptions& options) {
-  return make(exec, R, shape, shape.columns, options,
-              [&] { return std::make_shared<Csr>(to_csr(exec, R, shape.rows, shape.columns)); });
+  return make(exec, R, shape, shape.columns, options, [&] {
+    Buffer<Offset> ptr(exec, R.R.ptr.size);
+    copy(exec, R.R.ptr, ptr.span());
+    return std::make_shared<Csr>(copy_rows(exec, R, shape, std::move(ptr)));
+  });
 }
 
 }  // namespace cairn

@@ -44,7 +44,7 @@ inline bool is_small(const Exec& exec, const Shape& shape, bool has_ghosts) {
   return shape.entries < (has_ghosts ? 1500000 : 500000);
 }
 
-// Columns from `owned_columns` on are ghosts.
+// Columns from `owned_columns` on are ghosts. A shape may count more entries than there are, but no fewer.
 Operator make_operator(const Exec& exec, std::shared_ptr<const Csr> A, Index owned_columns,
                        const OperatorOptions& options);
 Operator make_operator(const Exec& exec, const SlotRows& P, const Shape& shape, Index owned_columns,

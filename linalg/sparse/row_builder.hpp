@@ -90,15 +90,26 @@ struct PutInOrder {
     const Offset first = ptr[i];
     const auto length = static_cast<Index>(ptr[i + 1] - first);
     const Span<const Index> columns = heap.col.from(heap.start[i]);
-    for (const Index e : team.share(below(length))) {
-      const Index column = columns[e];
-      Index rank = e;
-      if (length <= longest_ranked) {
-        rank = 0;
-        for (Index other = 0; other < length; ++other) rank += columns[other] < column ? 1 : 0;
+    // A lane ranks several entries in each pass over the row.
+    for (Index e = team.lane(); e < length; e += loads_in_flight * team.size()) {
+      Index mine[loads_in_flight];
+      Index ranks[loads_in_flight];
+      CAIRN_UNROLL
+      for (int u = 0; u < loads_in_flight; ++u) {
+        mine[u] = columns[smaller(e + u * team.size(), length - 1)];
+        ranks[u] = length <= longest_ranked ? 0 : e + u * team.size();
       }
-      col[first + rank] = column;
-      if (!val.empty()) val[first + rank] = heap.val[heap.start[i] + e];
+      for (const Index other : below(length <= longest_ranked ? length : 0)) {
+        const Index column = columns[other];
+        CAIRN_UNROLL
+        for (int u = 0; u < loads_in_flight; ++u) ranks[u] += column < mine[u] ? 1 : 0;
+      }
+      CAIRN_UNROLL
+      for (int u = 0; u < loads_in_flight; ++u) {
+        if (e + u * team.size() >= length) break;
+        col[first + ranks[u]] = mine[u];
+        if (!val.empty()) val[first + ranks[u]] = heap.val[heap.start[i] + e + u * team.size()];
+      }
     }
   }
 };
@@ -162,7 +173,9 @@ Csr build_rows(const Exec& exec, const Source& source, Index rows, Capacity most
     }
     C.col = {exec, entries};
     C.val = {exec, Source::has_values ? entries : 0};
-    for_each_row(exec, {rows, 36 * entries, power_of_two(0.3 * static_cast<double>(entries) / rows)},
+    const int lanes =
+        power_of_two(larger(0.3 * static_cast<double>(entries) / rows, 4 * lanes_to_fill(rows)));
+    for_each_row(exec, {rows, 36 * entries, lanes},
                  PutInOrder{heap, C.ptr.view(), C.col.span(), C.val.span()});
     return C;
   }

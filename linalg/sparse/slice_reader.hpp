@@ -17,7 +17,7 @@ class SliceReader {
     const Offset place = slice.place(0, 16 * lane);
     if (lane >= 2 * slice.length() + (Ragged ? 1 : 0) || (Ragged && place >= A.words.size)) return;
     prefetch(A.words.data + place);
-    if (WithLowBits && lane % 2 == 0) prefetch(A.low_bits.data + place);
+    if (WithLowBits && lane % 2 == 0 && place < A.low_bits.size) prefetch(A.low_bits.data + place);
   }
 
   // The sum of a_ij (x_j - own), without the slice's scale.
@@ -25,10 +25,7 @@ class SliceReader {
     T total = 0;
     if (slice_.wide()) {
       CAIRN_NO_UNROLL
-      for (int step = 0; step < slice_.length(); ++step) {
-        const auto [words, low_bits] = load(step);
-        total += restore_low_bits(bits_as<float>(words.second), low_bits.first) * (x[words.first] - own);
-      }
+      for (int step = 0; step < slice_.length(); step += 4) total += wide_steps(step, x, own);
       return total;
     }
     const WordDecoder decoder(slice_);
@@ -50,14 +47,15 @@ class SliceReader {
   };
 
   // A lane that a ragged step leaves out gets zeros, which are padding. Ragged steps share cache lines.
+  template <bool Low>
   CAIRN_HD Pair load(int step) const {
     if constexpr (Ragged) {
       const RaggedStep directory(A_.words[slice_.first() + 1 + step], lane_);
       if (!directory.taken()) return {};
-      return {A_.words[directory.place()], WithLowBits ? A_.low_bits[directory.place()] : LowBitsPair{}};
+      return {A_.words[directory.place()], Low ? A_.low_bits[directory.place()] : LowBitsPair{}};
     } else {
       const Offset place = slice_.place(step, lane_);
-      return {read_once(A_.words[place]), WithLowBits ? read_once(A_.low_bits[place]) : LowBitsPair{}};
+      return {read_once(A_.words[place]), Low ? read_once(A_.low_bits[place]) : LowBitsPair{}};
     }
   }
 
@@ -81,13 +79,25 @@ class SliceReader {
   CAIRN_HD T narrow_steps(const WordDecoder& decoder, int step, Span<const T> x, T own) const {
     Pair pairs[N];
     CAIRN_UNROLL
-    for (int u = 0; u < N; ++u) pairs[u] = load(step + u);
+    for (int u = 0; u < N; ++u) pairs[u] = load<WithLowBits>(step + u);
     T total = 0;
     CAIRN_UNROLL
     for (const auto& [words, low_bits] : pairs) {
       total += term(decoder, words.first, low_bits.first, x, own);
       total += term(decoder, words.second, low_bits.second, x, own);
     }
+    return total;
+  }
+
+  // The same for up to four steps of a wide slice.
+  CAIRN_HD T wide_steps(int step, Span<const T> x, T own) const {
+    WordPair pairs[4];
+    CAIRN_UNROLL
+    for (int u = 0; u < 4; ++u)
+      pairs[u] = step + u < slice_.length() ? load<false>(step + u).words : WordPair{};
+    T total = 0;
+    CAIRN_UNROLL
+    for (const WordPair& pair : pairs) total += wide_value<WithLowBits>(pair) * (x[pair.first] - own);
     return total;
   }
 

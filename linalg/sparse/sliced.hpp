@@ -3,7 +3,8 @@
 // A row takes `lanes` neighbouring lanes. A lane reads pairs of words, 32 pairs apart. A word holds a
 // sign, up to 5 exponent bits, 7 mantissa bits and the column's distance from the slice's base. In a
 // slice whose columns or exponents span too much for that, a pair is one column and one value.
-// Values are rounded alike in both, so a symmetric matrix stays symmetric.
+// Values are rounded alike in both, so a symmetric matrix stays symmetric. A wide slice holds whole fp32
+// values and rounds them as it reads them. The narrow slices come first, and only they have low bits.
 //
 // Short rows are padded to their slice's longest, unless the matrix is ragged. Its slices begin with a
 // directory, and a step holds pairs only for the lanes that have one. Lanes with an odd number of
@@ -82,6 +83,14 @@ struct WordDecoder {
   }
 };
 
+// To 7 mantissa bits.
+CAIRN_HD std::uint32_t rounded_bits(std::uint32_t whole) { return (whole + 0x8000U) & 0xFFFF0000U; }
+
+template <bool WithLowBits>
+CAIRN_HD float wide_value(const WordPair& pair) {
+  return bits_as<float>(WithLowBits ? pair.second : rounded_bits(pair.second));
+}
+
 CAIRN_HD float restore_low_bits(float rounded, int low) {
   return bits_as<float>(bits_as<std::int32_t>(rounded) + low);
 }
@@ -100,10 +109,11 @@ struct Sliced {
   int lane_bits = 0;  // A row has 2^lane_bits lanes.
   Buffer<Slice> slices;
   Buffer<WordPair> words;
-  Buffer<LowBitsPair> low_bits;    // Empty unless the matrix is also needed to full fp32 precision.
-  Buffer<float> row_sums;          // Empty unless the matrix is square.
-  Buffer<RowShape<float>> shapes;  // The same, and only until the smoother has been made.
-  bool ragged = false;             // Never on the host.
+  Buffer<LowBitsPair> low_bits;     // Empty unless the matrix is also needed to full fp32 precision.
+  Buffer<float> row_sums;           // Empty unless the matrix is square.
+  Buffer<RowShape<float>> shapes;   // The same, and only until the smoother has been made.
+  Buffer<std::uint8_t> has_ghosts;  // For each row of a matrix with ghosts, until its border has been made.
+  bool ragged = false;              // Never on the host.
 
   Offset bytes() const { return slices.bytes() + words.bytes() + row_sums.bytes(); }
   SlicedView view() const {

@@ -44,7 +44,7 @@ template <bool WithLowBits, class T>
 #endif
     Words low_bits{};
     if constexpr (WithLowBits) {
-      prefetch(A.low_bits.data + ahead);
+      prefetch(A.low_bits.data + std::min(ahead, A.low_bits.size - 1));
       load(low_bits, &A.low_bits[place]);
     }
 
@@ -89,11 +89,9 @@ template <bool WithLowBits, class T>
   }
   for (int step = 0; step < slice.length(); ++step) {
     const WordPair* words = &A.words[slice.place(step, 0)];
-    const LowBitsPair* low_bits = WithLowBits ? &A.low_bits[slice.place(step, 0)] : nullptr;
 #pragma omp simd
     for (int lane = 0; lane < slice_lanes; ++lane) {
-      const float a =
-          restore_low_bits(bits_as<float>(words[lane].second), WithLowBits ? low_bits[lane].first : 0);
+      const float a = wide_value<WithLowBits>(words[lane]);
       sums[lane] += a * (x[static_cast<Index>(words[lane].first)] - own[lane]);
     }
   }

@@ -17,9 +17,10 @@ struct Rounded {
   CAIRN_HD explicit Rounded(double value) {
     const auto full = bits_as<std::uint32_t>(static_cast<float>(value));
     if ((full & 0x7F800000U) == 0) return;
-    bits = (full + 0x8000U) & 0xFFFF0000U;
+    bits = rounded_bits(full);
     low = static_cast<std::int16_t>(full - bits);
   }
+  CAIRN_HD std::uint32_t whole() const { return bits + low; }
   CAIRN_HD int exponent() const { return static_cast<int>(bits >> 23) & 0xFF; }
 };
 
@@ -48,17 +49,34 @@ struct SliceRows {
   }
 };
 
+// Where the slices start, in units of the alignment. One scan adds up the sizes of the narrow ones in the low
+// half of its numbers, and those of the wide ones in the high half.
+struct SliceStarts {
+  Span<const Offset> sums;
+  Offset all_narrow;
+
+  CAIRN_HD static Offset term(Offset size, bool wide) { return wide ? size << 32 : size; }
+  CAIRN_HD std::uint32_t of(Offset s, bool wide) const {
+    return static_cast<std::uint32_t>(wide ? all_narrow + (sums[s] >> 32) : sums[s]);
+  }
+};
+
+enum SliceTotal { padded_narrow, padded_all, ragged_narrow, ragged_all, slice_totals };
+
 // Chooses each slice's form and finds its size, padded and ragged.
 template <class Source>
 struct PlanSlice {
+  using Sum = Totals<Offset, slice_totals>;
+  using Streams = void;
   SliceRows<Source> in;
   Span<Slice> slices;
   Span<Offset> padded_sizes;
   Span<Offset> ragged_sizes;
   Span<Index> lengths;  // Of the rows; empty unless the matrix may become ragged.
+  Span<std::uint8_t> has_ghosts;
 
   template <class Team>
-  CAIRN_HD void operator()(const Team& team, Index s) const {
+  CAIRN_HD void operator()(const Team& team, Index s, Sum& totals) const {
     Index longest = 0;
     Index first_column = INT32_MAX;
     Index last_column = 0;
@@ -67,7 +85,7 @@ struct PlanSlice {
     const int group = smaller(in.readers, team.size());
     const int shift = lowest_set_bit(group);
     const Range<Offset> rows = in.rows_of(s);
-    Offset entries_here = 0;
+    Index entries_here = 0;
     for (const Offset i :
          Range<Offset>{rows.first + (team.lane() >> shift), rows.last, team.size() >> shift}) {
       const auto row = in.source.row(static_cast<Index>(i));
@@ -82,7 +100,10 @@ struct PlanSlice {
         for (int u = 0; u < loads_in_flight; ++u) entries[u] = row[smaller(e + u * group, row.length() - 1)];
         CAIRN_UNROLL
         for (const RowEntry& entry : entries) {
-          if (entry.column >= in.first_ghost) continue;
+          if (entry.column >= in.first_ghost) {
+            has_ghosts[i] = 1;
+            continue;
+          }
           first_column = smaller(first_column, entry.column);
           last_column = larger(last_column, entry.column);
           const double size = fabs(entry.value * in.scale);
@@ -106,9 +127,12 @@ struct PlanSlice {
     const bool narrow = exponent_bits <= 5 && scale_exponent < 255 &&
                         Offset{last_column} - first_column < (1 << (24 - exponent_bits));
     const Index length = ceil_div(longest, in.row_lanes() * (narrow ? 2 : 1));
-    padded_sizes[s] = Offset{length} * (slice_lanes / Slice::alignment);
-    ragged_sizes[s] =
-        ceil_div(length + 1 + (narrow ? ceil_div(entries_here, 2) : entries_here), Slice::alignment);
+    const Offset padded = Offset{length} * (slice_lanes / Slice::alignment);
+    const Offset ragged =
+        ceil_div(length + 1 + Offset{narrow ? ceil_div(entries_here, 2) : entries_here}, Slice::alignment);
+    padded_sizes[s] = SliceStarts::term(padded, !narrow);
+    if (!lengths.empty()) ragged_sizes[s] = SliceStarts::term(ragged, !narrow);
+    totals.merge({{narrow ? padded : 0, padded, narrow ? ragged : 0, ragged}});
     slices[s] = {0, static_cast<std::uint32_t>(length) * 8 + (narrow ? exponent_bits : 0),
                  first_column < INT32_MAX ? first_column : 0,
                  narrow ? bits_as<float>(scale_exponent << 23) : 1.0F};
@@ -118,7 +142,7 @@ struct PlanSlice {
 template <class Source>
 struct WriteDirectory {
   SliceRows<Source> in;
-  Span<const Offset> starts;
+  SliceStarts starts;
   Span<Slice> slices;
   Span<const Index> lengths;
   Span<WordPair> words;
@@ -140,7 +164,7 @@ struct WriteDirectory {
   template <class Team>
   CAIRN_HD void operator()(const Team& team, Index s) const {
     const Slice slice = slices[s];
-    const Offset start = starts[s] * Slice::alignment;
+    const Offset start = Offset{starts.of(s, slice.wide())} * Slice::alignment;
     auto before = static_cast<std::uint32_t>(start + slice.length());
     for (int first = -1; first < slice.length(); first += team.size()) {
       const int step = first + team.lane();
@@ -159,7 +183,7 @@ template <class Source>
 struct FillSlice {
   enum { most_registers = 40 };
   SliceRows<Source> in;
-  Span<const Offset> starts;
+  SliceStarts starts;
   Span<Slice> slices;
   Span<WordPair> words;
   Span<LowBitsPair> low_bits;
@@ -202,8 +226,7 @@ struct FillSlice {
   CAIRN_HD void operator()(const Team& team, Offset i) const {
     const Offset s = (i << in.lane_bits) >> 5;
     const int first_lane = static_cast<int>((i << in.lane_bits) & (slice_lanes - 1));
-    const Slice slice{static_cast<std::uint32_t>(starts[s]), slices[s].shape, slices[s].base,
-                      slices[s].scale};
+    const Slice slice{starts.of(s, slices[s].wide()), slices[s].shape, slices[s].base, slices[s].scale};
     if (first_lane == 0 && team.leads()) slices[s].start = slice.start;
 
     const auto row = in.source.row(i < in.rows ? static_cast<Index>(i) : 0);
@@ -233,7 +256,7 @@ struct FillSlice {
       const Rounded first(a.value * in.scale);
       const Rounded second(b.value * in.scale);
       const WordPair both = slice.wide()
-                                ? WordPair{static_cast<std::uint32_t>(a.column), first.bits}
+                                ? WordPair{static_cast<std::uint32_t>(a.column), first.whole()}
                                 : WordPair{encode(slice, a.column, first), encode(slice, b.column, second)};
       if (ragged && !slice.wide() && e + in.row_lanes() >= length) {
         write_last_word(RaggedStep(words[slice.first()], first_lane + lane), both.first, first.low);
@@ -242,7 +265,7 @@ struct FillSlice {
       const Offset place = ragged ? RaggedStep(words[slice.first() + 1 + step], first_lane + lane).place()
                                   : slice.place(step, first_lane + lane);
       words[place] = both;
-      if (!low_bits.empty()) low_bits[place] = {first.low, second.low};
+      if (!low_bits.empty() && !slice.wide()) low_bits[place] = {first.low, second.low};
     }
     if constexpr (Source::square) {
       whole = team.merge(whole);
@@ -276,41 +299,41 @@ std::optional<Sliced> to_sliced(const Exec& exec, const Source& source, const Sh
                              lanes_for(shape.rows, shape.entries),
                              packing.first_ghost};
   Sliced A{shape.rows, in.lane_bits, {exec, ceil_div(Offset{shape.rows} * lanes, slice_lanes)}};
-  Buffer<Offset> starts(exec, A.slices.size() + 1);
   const bool may_be_ragged = packing.may_be_ragged && !exec.on_host();
-  Buffer<Offset> ragged_starts(exec, starts.size());
+  Buffer<Offset> sizes(exec, A.slices.size() + 1);
+  Buffer<Offset> ragged_sizes(exec, sizes.size());
   Buffer<Index> lengths(exec, may_be_ragged ? shape.rows : 0);
+  A.has_ghosts = zeros<std::uint8_t>(exec, shape.columns > packing.first_ghost ? shape.rows : 0);
   SliceRows<Source> planning = in;
   planning.readers = larger(in.readers, lanes);
   const Offset bytes_read = 12 * shape.entries + 8 * Offset{shape.rows};
-  for_each_row(exec, {A.slices.size(), bytes_read, slice_lanes},
-               PlanSlice<Source>{planning, A.slices.span(), starts.span().from(1),
-                                 ragged_starts.span().from(1), lengths.span()});
-  Offset pairs = counts_to_offsets(exec, starts.span()) * Slice::alignment;
-  if (pairs > 2 * (shape.entries + shape.rows) && !packing.despite_padding) return std::nullopt;
-  if (pairs / Slice::alignment > UINT32_MAX) return std::nullopt;
-  if (may_be_ragged) {
-    const Offset fewer = counts_to_offsets(exec, ragged_starts.span()) * Slice::alignment;
-    A.ragged = fewer <= UINT32_MAX && static_cast<double>(fewer) < 0.85 * static_cast<double>(pairs);
-    if (A.ragged) {
-      pairs = fewer;
-      starts = std::move(ragged_starts);
-    }
-  }
+  const auto totals =
+      for_each_row(exec, {A.slices.size(), bytes_read, slice_lanes},
+                   PlanSlice<Source>{planning, A.slices.span(), sizes.span().from(1),
+                                     ragged_sizes.span().from(1), lengths.span(), A.has_ghosts.span()});
+  const Offset padded = totals[padded_all] * Slice::alignment;
+  if (padded > 2 * (shape.entries + shape.rows) && !packing.despite_padding) return std::nullopt;
+  if (totals[padded_all] > INT32_MAX) return std::nullopt;
+  const Offset fewer = totals[ragged_all] * Slice::alignment;
+  A.ragged =
+      may_be_ragged && fewer <= UINT32_MAX && static_cast<double>(fewer) < 0.85 * static_cast<double>(padded);
+  if (A.ragged) sizes = std::move(ragged_sizes);
+  add_up_counts(exec, sizes.span());
+  const SliceStarts starts{sizes.view(), totals[A.ragged ? ragged_narrow : padded_narrow]};
 
-  A.words = {exec, pairs};
+  A.words = {exec, A.ragged ? fewer : padded};
   if (A.ragged) {
     for_each_row(exec, {A.slices.size(), lengths.bytes(), Source::square ? 4 : 2},
-                 WriteDirectory<Source>{in, starts.view(), A.slices.span(), lengths.view(), A.words.span()});
+                 WriteDirectory<Source>{in, starts, A.slices.span(), lengths.view(), A.words.span()});
   }
   lengths = {};
-  A.low_bits = {exec, packing.with_low_bits ? pairs : 0};
+  A.low_bits = {exec, packing.with_low_bits ? starts.all_narrow * Slice::alignment : 0};
   A.row_sums = {exec, Source::square ? shape.rows : 0};
   A.shapes = {exec, A.row_sums.size()};
   for_each_row(exec,
                {A.slices.size() * in.rows_per_slice(),
                 bytes_read + A.bytes() + A.low_bits.bytes() + A.shapes.bytes(), in.readers},
-               FillSlice<Source>{in, starts.view(), A.slices.span(), A.words.span(), A.low_bits.span(),
+               FillSlice<Source>{in, starts, A.slices.span(), A.words.span(), A.low_bits.span(),
                                  A.row_sums.span(), A.shapes.span(), A.ragged});
   return A;
 }

@@ -48,6 +48,7 @@ struct TripleRow {
   }
 };
 
+// Each sum is the row of its first term in `extra`. The other rows stay empty.
 struct SummedRow {
   static constexpr bool has_values = true;
   CsrView own;
@@ -56,9 +57,10 @@ struct SummedRow {
   Span<const double> magnitudes;
 
   template <class Team>
-  CAIRN_HD double operator()(const Team& team, Index group, TableOf<Team>& /*inner*/,
+  CAIRN_HD double operator()(const Team& team, Index position, TableOf<Team>& /*inner*/,
                              TableOf<Team>& result) const {
-    const Index row = targets.key(group);
+    if (!targets.starts_group(position)) return 0;
+    const Index row = targets.keys[position];
     const double scale = fixed_point_scale(largest_weight * magnitudes[row], 62);
     const auto add = [&](const CsrView& from, Index i) {
       for (const Offset k : team.share(from.row(i))) {
@@ -67,7 +69,7 @@ struct SummedRow {
     };
     team.sync();
     add(own, row);
-    for (const Index k : targets.members(group)) add(extra, static_cast<Index>(targets.positions[k]));
+    targets.for_members(position, [&](Index k) { add(extra, k); });
     return inverse_of_power(scale);
   }
 };
@@ -76,7 +78,9 @@ struct MarkReplaced {
   GroupsView targets;
   Span<Index> replacements;
 
-  CAIRN_HD void operator()(Index group) const { replacements[targets.key(group)] = group; }
+  CAIRN_HD void operator()(Index k) const {
+    if (targets.starts_group(k)) replacements[targets.keys[k]] = k;
+  }
 };
 
 // The rows of `own`, with some replaced by rows of `summed`.
@@ -126,14 +130,13 @@ Product triple_product(const Exec& exec, const Transpose& R, const Csr& A, Span<
 }
 
 // Only the rows that gain entries go through tables.
-Csr add_rows(const Exec& exec, const Csr& own, const Csr& extra, const Groups& targets,
+Csr add_rows(const Exec& exec, const Csr& own, const Csr& extra, const GroupsView& targets,
              Span<const double> magnitudes) {
-  const SummedRow source{own.view(), extra.view(), targets.view(), magnitudes};
-  const Csr summed = build_rows(exec, source, targets.size(), {1, own.columns}, 2 * extra.bytes(), 0);
+  const SummedRow source{own.view(), extra.view(), targets, magnitudes};
+  const Csr summed = build_rows(exec, source, extra.rows, {1, own.columns}, 2 * extra.bytes(), 0);
   Buffer<Index> replacements(exec, own.rows);
   exec.set_bytes(replacements.data(), 0xFF, replacements.bytes());
-  for_each(exec, {targets.size(), 12 * Offset{targets.size()}},
-           MarkReplaced{targets.view(), replacements.span()});
+  for_each(exec, {extra.rows, 12 * Offset{extra.rows}}, MarkReplaced{targets, replacements.span()});
   return to_csr(exec, SplicedRows{own.view(), summed.view(), replacements.view()}, own.rows, own.columns);
 }
 

@@ -26,9 +26,9 @@ struct Product {
 Product triple_product(const Exec& exec, const Transpose& R, const Csr& A, Span<const double> norms,
                        const EllMatrix& P, Index columns, const ProductOptions& options);
 
-// `own`, to whose row i are added the rows of `extra` that `targets` groups under the key i. The result's
+// `own`, to whose row i are added the rows of `extra` whose key in `targets` is i. The result's
 // entries are bounded by `magnitudes`.
-Csr add_rows(const Exec& exec, const Csr& own, const Csr& extra, const Groups& targets,
+Csr add_rows(const Exec& exec, const Csr& own, const Csr& extra, const GroupsView& targets,
              Span<const double> magnitudes);
 
 }  // namespace cairn

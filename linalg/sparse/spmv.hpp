@@ -230,7 +230,7 @@ SumOf<Epilogue> multiply(const Operator& A, Range<Index> range, Span<const T> x,
   }
   if (!A.sliced) {
     return for_each_row(
-        exec, work(A.csr->bytes(), lanes_for(A.shape.rows, A.shape.entries)),
+        exec, work(A.csr->bytes(), lanes_for_uneven(A.shape.rows, A.shape.entries)),
         CsrProduct<T, Epilogue>{A.csr->view(), A.scale, rows, A.border ? A.border->owned : INT32_MAX,
                                 A.border && A.border->square, x, epilogue});
   }

@@ -128,6 +128,7 @@ TEST_P(Operators, InterpolationAndItsTransposeArePackedExactly) {
       }
     }
     EllMatrix P(*exec, rows, rows, 4, false);
+    P.empty_rows();
     P.slots = upload(*exec, slots);
     const Transpose R = transpose(*exec, P, columns);
     const auto result = [&](const Operator& A, const std::vector<float>& x) {

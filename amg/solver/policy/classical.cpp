@@ -7,9 +7,14 @@
 namespace cairn {
 namespace {
 
-// These decide all but a few percent of the points. Later ones would cost as many exchanges, for next to
-// nothing.
-constexpr int shared_coarsening_rounds = 3;
+// Ranks agree on these first rounds of an independent set, which decide most points, and finish alone. A
+// round takes three or four exchanges, and more rounds save no iterations. But each leaves fewer coarse
+// points along the ranks' borders, which matters on the small levels that standard coarsening mostly gets.
+constexpr int shared_aggressive_rounds = 1;
+constexpr int shared_standard_rounds = 2;
+// Coarse points at distance two leave a fine point one coarse neighbour, but for those that ranks chose on
+// their own. Lumping the copies of this many rows costs no iterations, and saves three quarters of a halo.
+constexpr double most_lumped_rows = 0.25;
 // On stretched trilinear elements, the positive couplings of a row are at least a third of the negative ones,
 // and the false couplings a quarter of the largest, or more where the mesh is graded. This lifts the
 // threshold to about a half there, and leaves it nearly alone on a mesh with some obtuse elements.
@@ -132,8 +137,10 @@ ClassicalSettings classical_settings(const Plan& plan, const std::vector<LevelSi
   const auto depth = std::ssize(levels) - 1;
   ClassicalSettings settings{config.strength, config.coarsening, depth < config.aggressive_levels,
                              config.interpolation, config.sparsify};
-  settings.coarsening.shared_rounds = shared_coarsening_rounds;
+  settings.interpolation.lumped_share = most_lumped_rows;
   if (config.aggressive_levels == automatic) settings.aggressive = aggressive_pays(plan, levels);
+  const bool distant = settings.aggressive && config.coarsening.aggression == Aggression::distance_two;
+  settings.coarsening.shared_rounds = distant ? shared_aggressive_rounds : shared_standard_rounds;
   if (config.sparsify == automatic) settings.dropped_share = sparsified_share(config, levels);
   if (config.interpolation.max_weights == automatic) settings.interpolation.max_weights = weights_for(levels);
   settings.multipass_sweeps = [&plan, levels](double share) {

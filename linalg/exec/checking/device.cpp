@@ -21,7 +21,12 @@ namespace {
 
 constexpr Offset device_bytes = Offset{16} << 30;
 constexpr Offset alignment = 256;
-constexpr int poison = 0x7F;  // Huge as a float, a double and an index.
+
+// Not a number as a float and as a double, so that even a product with zero shows it, and huge as an index.
+void poison(void* data, Offset bytes) {
+  constexpr std::array<unsigned char, 4> word{0xF7, 0xF7, 0xF7, 0x7F};
+  for (const Offset n : below(bytes)) static_cast<unsigned char*>(data)[n] = word[n & 3];
+}
 
 // One address range for every emulated device, so that one call opens or closes it.
 struct DeviceMemory {
@@ -87,7 +92,7 @@ class CheckingExec final : public Exec {
   // Earlier work may still use it when its owner lets go.
   std::shared_ptr<std::byte> message_memory(Offset bytes, Side side) const override {
     messages_.push_back(Exec::message_memory(bytes, side));
-    std::memset(messages_.back().get(), poison, bytes);
+    poison(messages_.back().get(), bytes);
     return messages_.back();
   }
 
@@ -136,12 +141,12 @@ class CheckingExec final : public Exec {
     forbid_in_graph("an allocation");
     std::byte* data = device_memory().take(bytes);
     const Access access;
-    if (data != nullptr) std::memset(data, poison, bytes);
+    if (data != nullptr) poison(data, bytes);
     return data;
   }
   void give_back(void* data, Offset bytes) const noexcept override {
     enqueue([=] {
-      std::memset(data, poison, bytes);
+      poison(data, bytes);
       device_memory().blocks.erase(static_cast<std::byte*>(data) - device_memory().base);
     });
   }

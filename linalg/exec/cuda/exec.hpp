@@ -51,6 +51,12 @@ class CudaExec final : public Exec {
   Signal mark_by_kernel() const { return marked_ = next_signal(); }
   // Returns some microseconds sooner than a wait for the stream would.
   void await(const Signal& signal) const;
+  // The same, booked as a wait for so many bytes.
+  void await_bytes(const Signal& signal, Offset bytes) const {
+    await(signal);
+    ++ledger().current().waits;
+    ledger().current().bytes_to_host += bytes;
+  }
   // The cuSPARSE handle, which linalg/sparse makes on first use.
   mutable std::shared_ptr<void> sparse_library;
 

@@ -188,9 +188,7 @@ SumOf<Kernel> launch_rows(const CudaExec& exec, const Work& work, const Kernel& 
   start_rows<OneLane>(exec, work, kernel, space);
   SumOf<Kernel> sum;
   if (waits) {
-    exec.await(space.done);
-    ++exec.ledger().current().waits;
-    exec.ledger().current().bytes_to_host += sizeof(sum);
+    exec.await_bytes(space.done, sizeof(sum));
     memcpy(&sum, space.result, sizeof(sum));
   }
   return sum;

@@ -5,6 +5,7 @@
 #include <cub/device/device_scan.cuh>
 #include <cub/device/device_select.cuh>
 
+#include "linalg/exec/cuda/launch.hpp"
 #include "linalg/exec/cuda/primitives.hpp"
 #include "linalg/exec/elementwise.hpp"
 
@@ -20,21 +21,64 @@ void run(const Exec& exec, const Call& call) {
   check(call(workspace.data(), bytes, as_cuda(exec).stream()), "CUB");
 }
 
+// An output iterator for running sums. It also writes the zero before the first, and hands the last to the
+// host, which saves a launch each.
+struct SumWriter {
+  using iterator_category = std::random_access_iterator_tag;
+  using value_type = Offset;
+  using difference_type = std::ptrdiff_t;
+  using pointer = void;
+  using reference = SumWriter;
+
+  Span<Offset> offsets;  // Empty for a sum that only the host wants.
+  Offset* for_host;
+  CudaExec::Signal signal;
+  Offset at = 1;
+
+  CAIRN_HD SumWriter operator+(Offset steps) const { return {offsets, for_host, signal, at + steps}; }
+  CAIRN_HD SumWriter operator[](Offset steps) const { return *this + steps; }
+  CAIRN_HD SumWriter operator*() const { return *this; }
+  __device__ void operator=(Offset sum) const {
+    if (!offsets.empty()) offsets[at] = sum;
+    if (!offsets.empty() && at == 1) offsets[0] = 0;
+    if (at + 1 < offsets.size || signal.flag == nullptr) return;
+    *for_host = sum;
+    cuda_launch::raise(signal);
+  }
+};
+
+// Runs call(space, bytes, stream, writer), and waits for the last sum that it writes.
+template <class Call>
+Offset last_sum_of(const Exec& exec, Span<Offset> offsets, const Call& call) {
+  const CudaExec& gpu = as_cuda(exec);
+  const SumWriter writer{offsets, static_cast<Offset*>(gpu.reduction_space().result), gpu.next_signal()};
+  run(exec, [&](void* space, std::size_t& bytes, cudaStream_t stream) {
+    return call(space, bytes, stream, writer);
+  });
+  gpu.await_bytes(writer.signal, sizeof(Offset));
+  return *writer.for_host;
+}
+
+cudaError_t scan(void* space, std::size_t& bytes, cudaStream_t stream, const SumWriter& writer) {
+  const Span<Offset> counts = writer.offsets.from(1);
+  return cub::DeviceScan::InclusiveSum(space, bytes, counts.data, writer, counts.size, stream);
+}
+
 }  // namespace
 
-void running_sum(const Exec& exec, Span<Offset> values) {
+void add_up_counts(const Exec& exec, Span<Offset> offsets) {
   run(exec, [&](void* space, std::size_t& bytes, cudaStream_t stream) {
-    return cub::DeviceScan::InclusiveSum(space, bytes, values.data, values.data, values.size, stream);
+    return scan(space, bytes, stream, {offsets});
   });
 }
 
+Offset counts_to_offsets(const Exec& exec, Span<Offset> offsets) { return last_sum_of(exec, offsets, scan); }
+
 Offset select_flagged(const Exec& exec, Span<const std::uint8_t> flags, Span<Index> out) {
-  Buffer<Offset> count(exec, 1);
-  run(exec, [&](void* space, std::size_t& bytes, cudaStream_t stream) {
+  return last_sum_of(exec, {}, [&](void* space, std::size_t& bytes, cudaStream_t stream, SumWriter count) {
     return cub::DeviceSelect::Flagged(space, bytes, thrust::counting_iterator<Index>(0), flags.data, out.data,
-                                      count.data(), static_cast<int>(flags.size), stream);
+                                      count, static_cast<int>(flags.size), stream);
   });
-  return download_one(exec, count.view(), 0);
 }
 
 Offset sort_distinct(const Exec& exec, Span<Global> values, Global largest, Span<Global> out) {
@@ -45,11 +89,9 @@ Offset sort_distinct(const Exec& exec, Span<Global> values, Global largest, Span
     return cub::DeviceRadixSort::SortKeys(space, bytes, keys, values.size, 0, bits, stream);
   });
   const Span<const Global> sorted{reinterpret_cast<const Global*>(keys.Current()), values.size};
-  Buffer<Offset> count(exec, 1);
-  run(exec, [&](void* space, std::size_t& bytes, cudaStream_t stream) {
-    return cub::DeviceSelect::Unique(space, bytes, sorted.data, out.data, count.data(), sorted.size, stream);
+  return last_sum_of(exec, {}, [&](void* space, std::size_t& bytes, cudaStream_t stream, SumWriter count) {
+    return cub::DeviceSelect::Unique(space, bytes, sorted.data, out.data, count, sorted.size, stream);
   });
-  return download_one(exec, count.view(), 0);
 }
 
 template <class Key>

@@ -5,7 +5,9 @@
 
 namespace cairn::with_cub {
 
-void running_sum(const Exec& exec, Span<Offset> values);
+// Both need at least one count.
+void add_up_counts(const Exec& exec, Span<Offset> offsets);
+Offset counts_to_offsets(const Exec& exec, Span<Offset> offsets);
 // Both write to the front of `out` and return how many.
 Offset select_flagged(const Exec& exec, Span<const std::uint8_t> flags, Span<Index> out);
 Offset sort_distinct(const Exec& exec, Span<Global> values, Global largest, Span<Global> out);

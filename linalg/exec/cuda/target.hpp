@@ -56,6 +56,10 @@ CAIRN_HD T atomic_max(T& target, std::type_identity_t<T> value) {
   return static_cast<T>(atomicMax(reinterpret_cast<Word*>(&target), static_cast<Word>(value)));
 }
 
+CAIRN_HD std::int32_t atomic_exchange(std::int32_t& target, std::int32_t value) {
+  return atomicExch(&target, value);
+}
+
 template <class T>
 CAIRN_HD T add_in_team(T& target, T amount) {
   return atomic_add(target, amount);

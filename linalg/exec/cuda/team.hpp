@@ -42,6 +42,13 @@ struct WarpTeam : TeamBase<WarpTeam> {
   }
   template <class T, class Op>
   CAIRN_HD T combine(T value, Op op) const {
+#if __CUDA_ARCH__ >= 800
+    if constexpr (std::is_integral_v<T> && sizeof(T) == 4) {  // A whole warp has one instruction for these.
+      if (lanes == 32 && std::is_same_v<Op, Plus>) return __reduce_add_sync(0xFFFFFFFFU, value);
+      if (lanes == 32 && std::is_same_v<Op, Larger>) return __reduce_max_sync(0xFFFFFFFFU, value);
+      if (lanes == 32 && std::is_same_v<Op, Smaller>) return __reduce_min_sync(0xFFFFFFFFU, value);
+    }
+#endif
     butterfly(
         [&](unsigned among, int distance) { value = op(value, exchange_with_lane(value, among, distance)); });
     return value;

@@ -51,6 +51,11 @@ CAIRN_HD T atomic_max(T& target, std::type_identity_t<T> value) {
   return old;
 }
 
+// Returns the old value.
+CAIRN_HD std::int32_t atomic_exchange(std::int32_t& target, std::int32_t value) {
+  return __atomic_exchange_n(&target, value, __ATOMIC_RELAXED);
+}
+
 // These two are atomic only among a team's lanes, which on a CPU never run at once.
 template <class T>
 CAIRN_HD T add_in_team(T& target, T amount) {
