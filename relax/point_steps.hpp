@@ -8,9 +8,9 @@ namespace cairn {
 // From x = 0.
 template <class T>
 struct FirstPointStep {
-  Span<const Weight<T>> W;
+  Span<const Weight<PartOf<T>>> W;
   Span<const T> b;
-  T tau;
+  PartOf<T> tau;
   Span<T> x;
 
   CAIRN_HD T load(Offset i) const { return tau * W[i].value() * b[i]; }
@@ -20,15 +20,16 @@ struct FirstPointStep {
 // An epilogue of the product with A.
 template <class T>
 struct PointStep {
-  static constexpr Offset bytes = 2 * sizeof(T) + sizeof(Weight<T>);
-  Span<const Weight<T>> W;
+  static constexpr Offset bytes = 2 * sizeof(T) + sizeof(Weight<PartOf<T>>);
+  Span<const Weight<PartOf<T>>> W;
   Span<const T> b;
   Span<const T> x;
-  T tau;
+  PartOf<T> tau;
   Span<T> next;
 
   struct Row {
-    T w, b;
+    PartOf<T> w;
+    T b;
   };
   CAIRN_HD Row load(Index i) const { return {W[i].value(), b[i]}; }
   CAIRN_HD T stepped(Index i, const Row& row, T product) const {

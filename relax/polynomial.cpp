@@ -13,10 +13,12 @@ namespace {
 
 template <class T>
 struct StepAndDot : PointStep<T> {
-  using Sum = Totals<double, 1>;
+  using Sum = Totals<double, width_of<T>>;
 
   CAIRN_HD void operator()(Index i, const typename PointStep<T>::Row& row, T product, Sum& dot) const {
-    dot[0] += static_cast<double>(row.b) * PointStep<T>::operator()(i, row, product);
+    const T stepped = PointStep<T>::operator()(i, row, product);
+    CAIRN_UNROLL
+    for (int n = 0; n < width_of<T>; ++n) dot[n] += static_cast<double>(part(row.b, n)) * part(stepped, n);
   }
 };
 
@@ -55,8 +57,10 @@ constexpr double spectrum_bottom = 0.4;
 
 template <class T>
 class Polynomial final : public Smoother<T> {
+  using Part = PartOf<T>;
+
  public:
-  Polynomial(std::string name, Buffer<Weight<T>> W, std::vector<T> steps)
+  Polynomial(std::string name, Buffer<Weight<Part>> W, std::vector<Part> steps)
       : name_(std::move(name)), W_(std::move(W)), steps_(std::move(steps)) {}
 
   std::string name() const override { return name_; }
@@ -64,6 +68,13 @@ class Polynomial final : public Smoother<T> {
   std::unique_ptr<Smoother<double>> widened() const override {
     return std::make_unique<Polynomial<double>>(name_, widened_weights(W_),
                                                 std::vector<double>(steps_.begin(), steps_.end()));
+  }
+
+  bool takes_batches() const override { return std::is_same_v<Part, float>; }
+  std::unique_ptr<Smoother<Batch>> batched() const override {
+    if constexpr (std::is_same_v<Part, float>)
+      return std::make_unique<Polynomial<Batch>>(name_, clone(W_.exec(), W_), steps_);
+    return nullptr;
   }
 
   void smooth(const DistOperator& A, Span<const T> b, Iterate<T>& iterate, Sweep sweep) const override {
@@ -94,8 +105,8 @@ class Polynomial final : public Smoother<T> {
   }
 
   std::string name_;
-  Buffer<Weight<T>> W_;
-  std::vector<T> steps_;
+  Buffer<Weight<Part>> W_;
+  std::vector<Part> steps_;
 };
 
 }  // namespace

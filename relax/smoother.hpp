@@ -25,7 +25,9 @@ struct SmootherOptions {
   double weight = 0;  // 0 to choose it from the matrix.
   int sweeps = 1;
   int chebyshev_degree = 2;
-  bool symmetric_matrix = true;  // Otherwise its eigenvalues need not be real.
+  bool symmetric_matrix = true;    // Otherwise its eigenvalues need not be real.
+  double line_contrast = 1;        // A line follows couplings that are at least this many times the others.
+  int subdomain_rows = INT32_MAX;  // The most that a device's Gauss-Seidel sweeps in turn.
 
   // Whether a cycle with this smoother is symmetric when A is.
   bool symmetric() const { return method != Smoothing::gauss_seidel; }
@@ -79,6 +81,9 @@ class Smoother {
   virtual std::unique_ptr<Smoother<double>> widened() const {
     throw Error(Fault::bad_input, "this smoother needs precision double for fp64 vectors");
   }
+  // The same for batches, if it takes them.
+  virtual bool takes_batches() const { return false; }
+  virtual std::unique_ptr<Smoother<Batch>> batched() const { return nullptr; }
 };
 
 // Collective. `packed` is `A` times packed.local.scale, and is the matrix of the system smoothed.

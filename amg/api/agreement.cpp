@@ -24,10 +24,14 @@ void require_same_options(const Comm& comm, const Config& config) {
   }
 }
 
-void require_same_call(const Comm& comm, Call call) {
-  std::array extremes{static_cast<std::int64_t>(call), -static_cast<std::int64_t>(call)};
+void require_same_call(const Comm& comm, Call call, std::int64_t right_hand_sides) {
+  std::array extremes{static_cast<std::int64_t>(call), -static_cast<std::int64_t>(call), right_hand_sides,
+                      -right_hand_sides};
   comm.reduce(std::span<std::int64_t>(extremes), MPI_MAX);
-  if (extremes[0] == -extremes[1]) return;
+  if (extremes[0] == -extremes[1]) {
+    if (extremes[2] == -extremes[3]) return;
+    throw Error(Fault::bad_input, "the ranks give different numbers of right-hand sides");
+  }
   throw Error(Fault::bad_input, static_cast<Call>(-extremes[1]) == Call::solve_from_zero
                                     ? "some ranks give an initial guess and others do not"
                                     : "the ranks do not all make the same call: setup, update or solve");

@@ -11,6 +11,6 @@ namespace cairn {
 void require_same_options(const Comm& comm, const Config& config);
 
 enum class Call { setup, update, solve_from_zero, solve_from_guess };
-void require_same_call(const Comm& comm, Call call);
+void require_same_call(const Comm& comm, Call call, std::int64_t right_hand_sides = 0);
 
 }  // namespace cairn

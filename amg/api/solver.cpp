@@ -24,6 +24,12 @@ bool needs_setup(const Config& before, const Config& after) {
   });
 }
 
+void require_own_arrays(const std::vector<const double*>& b, const std::vector<double*>& x) {
+  const std::set<const double*> written(x.begin(), x.end());
+  require(written.size() == x.size(), "two solutions are the same array");
+  for (const double* given : b) require(!written.contains(given), "b and x are the same array");
+}
+
 }  // namespace
 
 struct Solver::State {
@@ -171,17 +177,23 @@ void Solver::update(const Matrix& A) {
 }
 
 SolveResult Solver::solve(const double* b, double* x, Memory memory, Guess guess) {
-  SolveResult result;
+  return solve_many({b}, {x}, memory, guess)[0];
+}
+
+std::vector<SolveResult> Solver::solve_many(const std::vector<const double*>& b,
+                                            const std::vector<double*>& x, Memory memory, Guess guess) {
+  std::vector<SolveResult> results;
   state_->collectively([&] {
-    require(b != x || b == nullptr || (state_->engine.ready() && state_->engine.rows() == 0),
-            "b and x are the same array");
-    const auto located_b = state_->vector(b, memory);
-    const auto located_x = state_->vector(x, memory);
+    require(b.size() == x.size(), "there must be an x for each b");
+    std::vector<Column> columns;
+    for (const std::size_t n : below(b.size()))
+      columns.push_back({state_->vector(b[n], memory), state_->vector(x[n], memory)});
+    if (!x.empty() && state_->engine.rows() > 0) require_own_arrays(b, x);
     require_same_call(state_->context.comm,
-                      guess == Guess::given ? Call::solve_from_guess : Call::solve_from_zero);
-    result = state_->engine.solve(state_->config, located_b, located_x, guess == Guess::given);
+                      guess == Guess::given ? Call::solve_from_guess : Call::solve_from_zero, std::ssize(b));
+    results = state_->engine.solve(state_->config, columns, guess == Guess::given);
   });
-  return result;
+  return results;
 }
 
 void Solver::apply(const double* r, double* z, Memory memory) {

@@ -38,8 +38,10 @@ int share_of_cores(MPI_Comm comm) {
 
   const char* chosen = std::getenv("OMP_NUM_THREADS");
   if (chosen != nullptr && *chosen != '\0') return omp_get_max_threads();
-  // A container may see all of a machine's cores and be given the time of only a few.
-  const auto share = static_cast<int>(std::min<Offset>(CPU_COUNT(&cores), cores_within_limits()) / ranks);
+  // A container may see all of a machine's cores and be given the time of only a few. Finding that
+  // out takes a tenth of a small solve's time.
+  static const Offset granted = cores_within_limits();
+  const auto share = static_cast<int>(std::min<Offset>(CPU_COUNT(&cores), granted) / ranks);
   return std::clamp(share, 1, omp_get_num_procs());
 }
 

@@ -15,8 +15,8 @@ struct DenseProduct {
 
   template <class Team>
   CAIRN_HD void operator()(const Team& team, Index i) const {
-    double sum = 0;
-    for (const Offset j : team.share(below(b.size))) sum += matrix[i * b.size + j] * b[j];
+    Wide<T> sum = 0;
+    for (const Offset j : team.share(below(b.size))) sum += matrix[i * b.size + j] * Wide<T>(b[j]);
     sum = team.sum(sum);
     if (team.leads()) x[i] = static_cast<T>(sum);
   }
@@ -88,6 +88,7 @@ void CoarseSolver::solve(Span<const T> b, Span<T> x) {
   gather_.accumulate(x);
 }
 template void CoarseSolver::solve(Span<const float>, Span<float>);
+template void CoarseSolver::solve(Span<const Batch>, Span<Batch>);
 template void CoarseSolver::solve(Span<const double>, Span<double>);
 
 }  // namespace cairn

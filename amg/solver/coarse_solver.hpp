@@ -3,6 +3,7 @@
 
 #include "amg/solver/dense_inverse.hpp"
 #include "linalg/dist/dist_matrix.hpp"
+#include "linalg/sparse/batch.hpp"
 
 namespace cairn {
 
@@ -18,14 +19,14 @@ class CoarseSolver {
 
   // The length that x needs.
   Index length() const { return gather_.size(); }
-  bool recordable() const { return gather_.recordable(); }
+  const Halo& halo() const { return gather_; }
   template <class T>
   void solve(Span<const T> b, Span<T> x);
 
  private:
   Halo gather_;  // On the solving rank, every other rank's rows are ghosts.
   Index rows_;
-  Buffer<double> whole_b_;  // Also holds floats.
+  Buffer<Batch> whole_b_;  // Also holds floats and doubles.
   std::vector<double> matrix_;
   std::vector<double> weak_modes_;
   Buffer<double> inverse_;

@@ -51,9 +51,16 @@ Cycle<T>::Cycle(const Cycle<Narrow>& narrow)
       shape_(narrow.shape_),
       one_sweep_only_(narrow.one_sweep_only_),
       statistics_(narrow.statistics_) {
-  for (const auto& level : narrow.levels_)
-    levels_.push_back({level.A, level.link, level.smoother ? level.smoother->widened() : nullptr,
-                       level.direct, level.weight});
+  for (const auto& level : narrow.levels_) {
+    Level& copy = levels_.emplace_back(Level{level.A, level.link, nullptr, level.direct, level.weight});
+    if constexpr (is_batch<T>) {
+      if (level.smoother) copy.smoother = level.smoother->batched();
+      if (const auto& border = level.A->local.border) border->template partials<T>();
+      if (level.link && level.link->P.local.border) level.link->P.local.border->template partials<T>();
+    } else {
+      if (level.smoother) copy.smoother = level.smoother->widened();
+    }
+  }
   make_vectors();
   plan_tail();
 }
@@ -82,6 +89,14 @@ typename Cycle<T>::Level Cycle<T>::make_level(const Plan& plan, const DistMatrix
 }
 
 template <class T>
+bool Cycle<T>::takes_batches() const {
+  return std::ranges::all_of(levels_, [](const Level& level) {
+    return level.A->local.divisible() && (!level.link || level.link->P.local.divisible()) &&
+           (!level.smoother || level.smoother->takes_batches());
+  });
+}
+
+template <class T>
 void Cycle<T>::make_vectors() {
   for (const std::size_t depth : below(levels_.size())) {
     Level& level = levels_[depth];
@@ -98,9 +113,16 @@ void Cycle<T>::make_vectors() {
 
 template <class T>
 int Cycle<T>::first_recordable() const {
-  const auto recordable = [](const Level& level) {
-    return !level.A->exec().on_host() && level.A->recordable() &&
-           (!level.link || level.link->P.recordable()) && (!level.direct || level.direct->recordable()) &&
+  const auto exchanges_recordably = [](const Halo& halo) {
+    return is_batch<T> ? halo.neighbours() == 0 : halo.recordable();
+  };
+  const auto multiplies_recordably = [&](const DistOperator& A) {
+    return A.local.recordable() && exchanges_recordably(*A.halo);
+  };
+  const auto recordable = [&](const Level& level) {
+    return !level.A->exec().on_host() && multiplies_recordably(*level.A) &&
+           (!level.link || multiplies_recordably(level.link->P)) &&
+           (!level.direct || exchanges_recordably(level.direct->halo())) &&
            (!level.smoother || level.smoother->recordable());
   };
   int depth = static_cast<int>(levels_.size());
@@ -182,7 +204,7 @@ void Cycle<T>::correct(int depth, CycleShape shape, Span<const T> b, Iterate<T>&
 
   const auto stage = ledger.open(Stage::prolongation);
   multiply(link.P, crosses ? coarse : solution,
-           AddProduct<T>{iterate.x, static_cast<T>(level.weight), iterate.x});
+           AddProduct<T>{iterate.x, static_cast<PartOf<T>>(level.weight), iterate.x});
   // The residual has left x's ghosts current, and P may have corrected them too.
   if (link.corrects_ghosts) iterate.ghosts = Ghosts::current;
 }
@@ -212,5 +234,7 @@ Span<T> Cycle<T>::visit_coarse(int depth, CycleShape shape) {
 template class Cycle<float>;
 template class Cycle<double>;
 template Cycle<double>::Cycle(const Cycle<float>&);
+template Cycle<Batch>::Cycle(const Cycle<float>&);
+template Cycle<Batch>::Result Cycle<Batch>::apply(Span<const Batch>, double*);
 
 }  // namespace cairn

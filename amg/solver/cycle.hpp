@@ -29,6 +29,8 @@ class Cycle {
   };
   // Whether the host takes no part in a cycle, so that it can go into a graph.
   bool recordable() const { return first_recordable() == 0; }
+  // Whether this rank can make a Cycle<Batch> from it.
+  bool takes_batches() const;
   // One cycle from zero. Its smoother may leave this rank's share of r.z at `dot`.
   Result apply(Span<const T> r, double* dot = nullptr);
 

@@ -1,9 +1,7 @@
 #include "amg/solver/engine.hpp"
 
+#include <algorithm>
 #include <array>
-
-#include "amg/solver/cause.hpp"
-#include "amg/solver/recovery.hpp"
 
 namespace cairn {
 
@@ -11,8 +9,7 @@ namespace cairn {
 void Engine::clear() {
   multigrid_.reset();
   map_.reset();
-  b_ = {};
-  x_ = {};
+  room_ = {};
   callers_vectors_ = {};
 }
 
@@ -49,16 +46,10 @@ void Engine::setup(const Config& config, const MatrixSource& source, const Exec&
 void Engine::hold_vectors(const Exec& vectors_on) {
   const Exec& exec = map_->matrix().exec();
   const bool theirs = &vectors_on == &exec;
-  b_ = {};
-  x_ = {};
+  room_ = {};
   callers_vectors_ = Buffer<double>::borrow(exec, {nullptr, theirs ? 2 * Offset{rows()} : 0});
-  if (!theirs) b_ = {exec, rows()};
-  if (!theirs || length_of_x() > rows()) x_ = {exec, length_of_x()};
-}
-
-// Of x in the caller's numbering. It needs room for the ghosts if the solver works in it.
-Index Engine::length_of_x() const {
-  return map_->order().changes() ? rows() : map_->matrix().columns().size();
+  if (!theirs) room_.b = {exec, rows()};
+  if (!theirs || length_of_x(*map_) > rows()) room_.x = {exec, length_of_x(*map_)};
 }
 
 std::vector<std::string> Engine::notes() const {
@@ -67,97 +58,92 @@ std::vector<std::string> Engine::notes() const {
   return notes;
 }
 
-SolveResult Engine::solve(const Config& config, Located<const double> b, Located<double> x, bool guess) {
-  SolveResult result;
-  const Config built = multigrid_->asked();
-  const Lessons lessons = multigrid_->kept.lessons;
-  const auto attempt = [&] {
-    if (!multigrid_) {
-      map_->move_to(memory_.finest_place(built));
-      hold_vectors(b.exec);
-      multigrid_.emplace(context_, *map_, built, memory_.resources(), Reusable{.lessons = lessons});
-      result.notes = {memory_.resources().host_levels > 0
-                          ? "moved levels to the host, because the solve did not fit in device memory"
-                          : "built the hierarchy anew, because the solve did not fit in memory"};
-    }
-    solve_once(config, b, x, guess, result);
-  };
+std::vector<SolveResult> Engine::solve(const Config& config, std::span<const Column> columns, bool guess) {
+  std::vector<SolveResult> results(columns.size());
   try {
-    while (!memory_.fits(built, attempt)) multigrid_.reset();
+    solve_in_batches(config, columns, guess, results);
   } catch (...) {
     // A rebuild may have failed on some ranks only.
     if (context_.comm.any(!ready())) clear();
     throw;
   }
-  result.krylov = name_of(multigrid_->last_attempt().method);
-  result.precision = multigrid_->plan().fp64() ? "double" : "mixed";
-  return result;
+  return results;
 }
 
-void Engine::solve_once(const Config& config, Located<const double> b, Located<double> x, bool guess,
-                        SolveResult& result) {
+// From the first batch that runs out of memory on, the systems are solved one by one.
+void Engine::solve_in_batches(const Config& config, std::span<const Column> columns, bool guess,
+                              std::span<SolveResult> results) {
+  bool batches_fit = true;
+  for (std::size_t done = 0; done < columns.size();) {
+    const std::span<const Column> rest = columns.subspan(done);
+    const std::size_t count = smaller<std::size_t>(rest.size(), batch_width);
+    BatchKrylov* batch = count > 1 && batches_fit ? multigrid_->batch_method(config) : nullptr;
+    if (batch == nullptr) {
+      solve_alone(config, rest[0], guess, results[done++]);
+      continue;
+    }
+    const std::span<SolveResult> own = results.subspan(done, count);
+    batches_fit =
+        fits_in_memory(context_.comm, [&] { solve_once(config, rest.first(count), guess, batch, own); });
+    if (batches_fit) {
+      done += count;
+      continue;
+    }
+    std::ranges::fill(own, SolveResult());
+    multigrid_->drop_batch_method();
+    if (context_.comm.any(!ready())) multigrid_->drop_hierarchy();  // A rebuild has failed on some ranks.
+  }
+}
+
+void Engine::solve_alone(const Config& config, const Column& column, bool guess, SolveResult& result) {
+  const Config built = multigrid_->asked();
+  const Lessons lessons = multigrid_->kept.lessons;
+  if (!ready()) multigrid_.reset();
+  const auto attempt = [&] {
+    if (!multigrid_) {
+      map_->move_to(memory_.finest_place(built));
+      hold_vectors(column.b.exec);
+      multigrid_.emplace(context_, *map_, built, memory_.resources(), Reusable{.lessons = lessons});
+      result.notes = {memory_.resources().host_levels > 0
+                          ? "moved levels to the host, because the solve did not fit in device memory"
+                          : "built the hierarchy anew, because the solve did not fit in memory"};
+    }
+    solve_once(config, {&column, 1}, guess, nullptr, {&result, 1});
+  };
+  while (!memory_.fits(built, attempt)) multigrid_.reset();
+}
+
+// The jobs of a batch share its time equally.
+void Engine::solve_once(const Config& config, std::span<const Column> columns, bool guess, BatchKrylov* batch,
+                        std::span<SolveResult> results) {
   const auto transfer = context_.ledger.open(Phase::transfer);
   const auto stage = context_.ledger.open(Stage::copies);
   const double start = context_.now();
-  const Span<const double> own_b = map_->take(b, rows(), b_, true);
-  const Span<double> own_x = map_->take(x, length_of_x(), x_, guess);
+  std::vector<VectorRoom> more_room(columns.size());
+  std::deque<SolveJob> jobs;
+  for (const std::size_t n : below(columns.size()))
+    jobs.emplace_back(context_, *map_, columns[n], guess, n == 0 ? room_ : more_room[n], results[n]);
   const double solve_start = context_.now();
   {
     const auto phase = context_.ledger.open(Phase::solve);
-    if (map_->order().changes()) {
-      solve_renumbered(config, own_b, own_x, guess, result);
-    } else {
-      judge(config, own_b, own_x, guess, result);
-    }
+    for (SolveJob& job : jobs) job.begin(*multigrid_, config);
+    if (batch != nullptr) SolveJob::iterate_in_batch(jobs, *batch);
+    for (SolveJob& job : jobs) job.finish(*multigrid_, config);
   }
   const double solve_seconds = context_.now() - solve_start;
-  map_->hand_back(own_x, x);
+  for (const SolveJob& job : jobs) job.hand_back();
   std::array seconds{solve_seconds, context_.now() - start - solve_seconds};
   context_.comm.reduce(std::span<double>(seconds), MPI_MAX);
-  result.seconds = seconds[0];
-  result.transfer_seconds = seconds[1];
-}
-
-void Engine::solve_renumbered(const Config& config, Span<const double> b, Span<double> x, bool guess,
-                              SolveResult& result) {
-  const DistMatrix& A = map_->matrix();
-  Buffer<double> own_b(A.exec(), A.rows());
-  Buffer<double> own_x(A.exec(), A.columns().size());
-  map_->order().forward(b, own_b.span());
-  if (guess) map_->order().forward(x, own_x.span());
-  judge(config, own_b.view(), own_x.span(), guess, result);
-  map_->order().backward(own_x.view(), x);
-}
-
-void Engine::judge(const Config& config, Span<const double> b, Span<double> x, bool guess,
-                   SolveResult& result) {
-  System system(*map_, b, x, guess, config.tolerance);
-  Recovery recovery(context_, *multigrid_, system, config, result.notes);
-  Ending ending = system.trivial() ? Ending{Verdict::converged, {0, 1}} : recovery.solve();
-  if (system.sets_part_aside()) {
-    ending.residual = system.measure_for_given_b();
-    const bool met =
-        ending.residual.norm + ending.residual.error <= config.tolerance * ending.residual.b_norm;
-    // A part at rounding level may be no more than the rounding of b, or of its projection.
-    const bool beyond_rounding = system.null_share() * ending.residual.b_norm > ending.residual.rounding;
-    if (!met && beyond_rounding && system.null_share() > config.tolerance / 2) {
-      ending.verdict = Verdict::inconsistent;
-    } else if (!met && ending.verdict == Verdict::converged) {
-      ending.verdict = Verdict::rounding;
-    }
+  for (SolveResult& result : results) {
+    result.seconds = seconds[0] / static_cast<double>(results.size());
+    result.transfer_seconds = seconds[1] / static_cast<double>(results.size());
   }
-  result.converged = ending.verdict == Verdict::converged;
-  result.relative_residual = ending.residual.relative();
-  result.reason = cause_of(ending, config, system, *map_, *multigrid_);
-  result.null_space_share = map_->null_space().declared() ? system.null_share() : 0;
-  result.history = std::move(recovery.history());
-  result.iterations = static_cast<int>(result.history.size());
 }
 
 void Engine::apply(Located<const double> r, Located<double> z) {
   const auto phase = context_.ledger.open(Phase::solve);
-  const Span<const double> given_r = map_->take(r, rows(), b_, true);
-  const Span<double> given_z = map_->take(z, rows(), x_, false);
+  const Span<const double> given_r = map_->take(r, rows(), room_.b, true);
+  const Span<double> given_z = map_->take(z, rows(), room_.x, false);
   if (map_->order().changes()) {
     const DistMatrix& A = map_->matrix();
     Buffer<double> own_r(A.exec(), A.rows());

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "amg/solver/memory_fit.hpp"
-#include "amg/solver/multigrid.hpp"
+#include "amg/solver/solve_job.hpp"
 
 namespace cairn {
 
@@ -16,7 +16,7 @@ class Engine {
 
   // `vectors_on` is where b and x are expected to be. With `reuse` it keeps what it can of the last setup.
   void setup(const Config& config, const MatrixSource& source, const Exec& vectors_on, bool reuse);
-  SolveResult solve(const Config& config, Located<const double> b, Located<double> x, bool guess);
+  std::vector<SolveResult> solve(const Config& config, std::span<const Column> columns, bool guess);
   void apply(Located<const double> r, Located<double> z);
 
   bool ready() const { return multigrid_ && multigrid_->ready(); }
@@ -31,20 +31,18 @@ class Engine {
  private:
   void clear();
   void hold_vectors(const Exec& vectors_on);
-  void solve_once(const Config& config, Located<const double> b, Located<double> x, bool guess,
-                  SolveResult& result);
-  void solve_renumbered(const Config& config, Span<const double> b, Span<double> x, bool guess,
-                        SolveResult& result);
+  void solve_in_batches(const Config& config, std::span<const Column> columns, bool guess,
+                        std::span<SolveResult> results);
+  void solve_alone(const Config& config, const Column& column, bool guess, SolveResult& result);
+  void solve_once(const Config& config, std::span<const Column> columns, bool guess, BatchKrylov* batch,
+                  std::span<SolveResult> results);
   void precondition(Span<const double> r, Span<double> z);
-  Index length_of_x() const;
-  void judge(const Config& config, Span<const double> b, Span<double> x, bool guess, SolveResult& result);
 
   Context& context_;
   MemoryFit memory_;
   std::optional<SystemMap> map_;
   std::optional<Multigrid> multigrid_;
-  Buffer<double> b_;
-  Buffer<double> x_;
+  VectorRoom room_;
   Buffer<double> callers_vectors_;  // Stands for b and x where they are the caller's, to count them.
 };
 

@@ -16,4 +16,9 @@ struct Ending {
 // is divided by its size, so that a few huge rows cannot hide the rest.
 Ending iterate(System& system, Krylov& method, Monitor& monitor);
 
+// The same for up to batch_width systems at once. It gives the endings of those that converge. Any other
+// leaves the batch with its last iterate, for `iterate` to go on from.
+std::vector<std::optional<Ending>> iterate_together(std::vector<BatchKrylov::Member> members,
+                                                    BatchKrylov& method);
+
 }  // namespace cairn

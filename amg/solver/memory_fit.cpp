@@ -1,14 +1,19 @@
 #include "amg/solver/memory_fit.hpp"
 
 #include "amg/solver/policy/placement.hpp"
+#include "amg/solver/policy/solve.hpp"
 
 namespace cairn {
-namespace {
 
-// Below this depth the levels are too small for moving one more to be worth another setup.
-constexpr int most_levels_moved_singly = 3;
-
-}  // namespace
+bool fits_in_memory(const Comm& comm, const std::function<void()>& work) {
+  try {
+    comm.collectively(work);
+    return true;
+  } catch (const Error& error) {
+    if (error.fault() != Fault::out_of_memory) throw;
+    return false;
+  }
+}
 
 const Exec& MemoryFit::finest_place(const Config& config) const {
   return context_.exec(place_for({config, {}, resources_}, 0, 0));
@@ -28,7 +33,7 @@ bool MemoryFit::fits(const Config& config, const std::function<void()>& work) {
     if (error.fault() != Fault::out_of_memory || !(may_move || keeps_recipes)) throw;
   }
   if (!keeps_recipes)
-    host_levels = host_levels < most_levels_moved_singly ? host_levels + 1 : config.max_levels;
+    host_levels = host_levels < policy::most_levels_moved_singly ? host_levels + 1 : config.max_levels;
   resources_.short_of_memory = true;
   return false;
 }

@@ -6,6 +6,9 @@
 
 namespace cairn {
 
+// Collective. Runs `work`, and returns false if memory runs out on any rank.
+bool fits_in_memory(const Comm& comm, const std::function<void()>& work);
+
 class MemoryFit {
  public:
   explicit MemoryFit(Context& context) : context_(context) { forget(); }

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 
-#include "amg/solver/fp32_bicgstab.hpp"
-
 #include "amg/solver/fingerprint.hpp"
+#include "amg/solver/fp32_bicgstab.hpp"
+#include "amg/solver/memory_fit.hpp"
 
 namespace cairn {
 
@@ -19,6 +19,13 @@ Multigrid::Multigrid(Context& context, SystemMap& map, const Config& config, con
 
 void Multigrid::rebuild() { build({}); }
 
+void Multigrid::drop_hierarchy() {
+  method_.reset();
+  batch_method_.reset();
+  M_.reset();
+  kept.links.clear();
+}
+
 void Multigrid::build(Reusable earlier) {
   const auto phase = context_.ledger.open(Phase::setup);
   if (!build_once(std::move(earlier))) build_once({});
@@ -27,9 +34,7 @@ void Multigrid::build(Reusable earlier) {
 
 // False if it has learnt that it must be done again in fp64.
 bool Multigrid::build_once(Reusable earlier) {
-  method_.reset();
-  M_.reset();
-  kept.links.clear();
+  drop_hierarchy();
   const Conditioning& conditioning = map_.conditioning();
   const DistMatrix& A = conditioning.matrix();
   Config config = asked_;
@@ -100,6 +105,17 @@ Attempt Multigrid::first_attempt(const Config& config) const {
   const KrylovMethod method = krylov_for(plan_, config.krylov);
   const bool has_fp32 = method == (plan_.properties.symmetric ? KrylovMethod::pcg : KrylovMethod::bicgstab);
   return {method, has_fp32 && M_->for_fp32_pcg() != nullptr && config.tolerance >= 1e-15, config.restart};
+}
+
+BatchKrylov* Multigrid::batch_method(const Config& config) {
+  const Attempt attempt = first_attempt(config);
+  if (attempt.method != KrylovMethod::pcg || !attempt.fp32) return nullptr;
+  if (batch_method_) return batch_method_.get();
+  const Cycle<float>& cycle = *M_->for_fp32_pcg();
+  if (context_.comm.any(!cycle.takes_batches())) return nullptr;
+  if (!fits_in_memory(context_.comm, [&] { batch_method_ = make_batch_pcg(cycle, plan_.properties.sign); }))
+    batch_method_.reset();
+  return batch_method_.get();
 }
 
 Krylov& Multigrid::method_for(const Attempt& attempt) {

@@ -58,7 +58,12 @@ class Multigrid {
 
   Attempt first_attempt(const Config& config) const;
   Krylov& method_for(const Attempt& attempt);
-  const Attempt& last_attempt() const { return attempt_; }
+  // The first attempt's method for several systems at once. Null if there is none, or it does not fit in
+  // memory.
+  BatchKrylov* batch_method(const Config& config);
+  // These two are not collective.
+  void drop_batch_method() { batch_method_.reset(); }
+  void drop_hierarchy();
 
   Reusable kept;
 
@@ -72,7 +77,8 @@ class Multigrid {
   Config asked_;
   Plan plan_;
   std::unique_ptr<Preconditioner> M_;
-  std::unique_ptr<Krylov> method_;  // Refers to M_.
+  std::unique_ptr<Krylov> method_;             // Refers to M_.
+  std::unique_ptr<BatchKrylov> batch_method_;  // Likewise.
   Attempt attempt_;
   bool reused_ = false;
   bool stale_ = false;

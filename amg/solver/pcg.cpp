@@ -7,10 +7,14 @@
 //
 // The host reads the scalars once per iteration, while the residual is updated. Where no rank needs MPI for
 // it, the rest of an iteration is one graph.
+//
+// Vectors of batches carry several systems, each with its own scalars. One whose stretch has ended waits for
+// the others.
+#include <algorithm>
 #include <cmath>
 
 #include "amg/solver/krylov.hpp"
-#include "amg/solver/pcg_scalars.hpp"
+#include "amg/solver/pcg_kernels.hpp"
 #include "linalg/dist/dist_spmv.hpp"
 #include "linalg/exec/elementwise.hpp"
 #include "linalg/exec/launch.hpp"
@@ -18,87 +22,10 @@
 namespace cairn {
 namespace {
 
-// An fp32 residual that has fallen this far has drifted from the true one.
-constexpr double first_fp32_fall = 2e-5;
-
 template <class T>
-struct ResidualDots {
-  using Sum = Totals<double, residual_sums>;
-  Span<const T> r;
-  Span<const T> z;
-  Span<const T> q;  // May be empty.
-
-  CAIRN_HD void operator()(Index i, Sum& dots) const {
-    dots[r_z] += static_cast<double>(r[i]) * z[i];
-    if (!q.empty()) dots[q_z] += static_cast<double>(q[i]) * z[i];
-  }
-};
-
-// Also takes the last iteration's step in x, while p is at hand.
-template <class T>
-struct NextDirection {
-  Span<const T> z;
-  const PcgScalars* scalars;
-  Span<T> p;
-  Span<double> x;
-
-  CAIRN_HD void operator()(Index i) const {
-    const T fresh = z[i];
-    const T old = p[i];
-    const double x_i = x[i];
-    const auto beta = static_cast<T>(scalars->beta);
-    const double step = scalars->step_taken;
-    if (step != 0) x[i] = x_i + step * old;
-    p[i] = beta == 0 ? fresh : fresh + beta * old;
-  }
-};
-
-template <class T>
-struct NextResidual {
-  Span<const T> q;
-  const PcgScalars* scalars;
-  Span<T> r;
-
-  CAIRN_HD T load(Offset i) const { return r[i] - static_cast<T>(scalars->alpha) * q[i]; }
-  CAIRN_HD void operator()(Offset i, T value) const {
-    if (!scalars->ends) r[i] = value;
-  }
-};
-
-template <class T>
-struct LastStep {
-  Span<const T> p;
-  double step;
-  Span<double> x;
-
-  CAIRN_HD double load(Offset i) const { return x[i] + step * p[i]; }
-  CAIRN_HD void operator()(Offset i, double value) const { x[i] = value; }
-};
-
-template <class T>
-struct ProductDots {
-  using Sum = Totals<double, product_sums>;
-  static constexpr Offset bytes = 2 * sizeof(T);
-  Span<const T> p;
-  Span<const T> r;
-  Span<const double> weights;
-  Span<T> q;
-
-  CAIRN_HD T load(Index i) const { return r[i]; }
-  CAIRN_HD void operator()(Index i, T r_i, T product, Sum& dots) const {
-    dots[p_q] += static_cast<double>(p[i]) * product;
-    q[i] = product;
-    const double weighted_r = weights.empty() ? r_i : r_i * weights[i];
-    const double weighted_q = weights.empty() ? product : product * weights[i];
-    dots[r_r] += weighted_r * weighted_r;
-    dots[r_q] += weighted_r * weighted_q;
-    dots[q_q] += weighted_q * weighted_q;
-  }
-};
-
-template <class T>
-class Pcg final : public Krylov {
-  static constexpr bool fp32 = std::is_same_v<T, float>;
+class Pcg final : public Krylov, public BatchKrylov {
+  static constexpr bool fp32 = std::is_same_v<PartOf<T>, float>;
+  static constexpr int width = width_of<T>;
 
  public:
   // Takes r, its norm, and where it may leave r.z.
@@ -110,30 +37,42 @@ class Pcg final : public Krylov {
         exec_(A.exec()),
         M_(std::move(M)),
         recordable_(recordable),
-        stretch_{.sign = sign, .flexible = !fp32},
+        sign_(sign),
         r_(exec_, A.rows()),
         p_(exec_, A.columns()),
         q_(zeros<T>(exec_, fp32 ? 0 : A.rows())),
-        scalars_(exec_, 1) {}
+        one_r_(exec_, is_batch<T> ? A.rows() : 0),
+        scalars_(exec_, width) {
+    if (!is_batch<T>) return;
+    set_zero(exec_, r_.span());  // For the places that stay empty.
+    set_zero(exec_, p_.span());
+  }
 
-  Residual load(System& system, bool afresh) override {
-    const Residual residual = system.residual(r_.span());
-    const bool drifted = !afresh && residual.own_norm > 3 * seen_.estimate;
-    if (afresh) stretch_.fall = fp32 ? first_fp32_fall : 0;
-    if (drifted) stretch_.fall = std::sqrt(stretch_.fall);
-    stretch_.keeps_direction = !afresh && !drifted;
+  Residual load(System& system, bool afresh) override { return load(0, system, afresh); }
+
+  Stop run(System& system, Monitor& monitor) override {
+    std::array<Member, width> members{{{&system, &monitor}}};
+    run(members);
+    return members[0].stop;
+  }
+
+  Residual load(int place, System& system, bool afresh) override {
+    const Residual residual = load_residual(place, system);
+    PcgStretch& stretch = stretches_[place];
+    const bool drifted = !afresh && residual.own_norm > 3 * seen_[place].estimate;
+    if (afresh) stretch.fall = fp32 ? policy::first_fp32_fall : 0;
+    if (drifted) stretch.fall = std::sqrt(stretch.fall);
+    stretch.keeps_direction = !afresh && !drifted;
     return residual;
   }
 
-  Stop run(System& system, Monitor& monitor) override {
+  void run(std::span<Member> members) override {
     const auto stage = exec_.ledger().open(Stage::vectors);
-    const Comm& comm = system.vectors().comm;
+    const Member& first = *std::ranges::find_if(members, &Member::system);
+    const Comm& comm = first.system->vectors().comm;
     Transport& transport = comm.transport(exec_);
-    const Arrays arrays{system.x(), system.vectors().weights, transport.summands(exec_)};
-    stretch_.unit = system.step();
-    stretch_.target = monitor.target();
-    stretch_.highest = monitor.norm();
-    begin_stretch(exec_, scalars_.data(), stretch_);
+    Arrays arrays{{}, first.system->vectors().weights, transport.summands(exec_)};
+    for (const int n : below(width)) arrays.x[n] = begin(n, members[n]);
     // One rank's launches are far enough ahead of its device without a graph.
     const bool as_graph = recordable_ && comm.size() > 1 && transport.sums_recordable();
     if (as_graph && (!graph_ || arrays != recorded_)) {
@@ -141,44 +80,89 @@ class Pcg final : public Krylov {
       recorded_ = arrays;
     }
 
-    Stop stop = Stop::none;
-    while (stop == Stop::none) {
-      as_graph ? graph_() : queue_iteration(transport, arrays, monitor.norm());
+    do {
+      as_graph ? graph_() : queue_iteration(transport, arrays, first.monitor->norm());
       exec_.mark(scalars_.data(), sizeof(seen_));
       for_each_element(exec_, {A_.rows(), 3 * r_.bytes()},
                        NextResidual<T>{product_, scalars_.data(), r_.span()});
       exec_.wait_for_mark(&seen_, sizeof(seen_));
       transport.check_answers();
-      stop = seen_.broken ? Stop::breakdown
-                          : monitor.count(seen_.estimate, stretch_.sign * seen_.alpha * seen_.rz);
-      if (stop == Stop::none && seen_.ends) stop = Stop::refresh;
-    }
-    if (seen_.step != 0)
+    } while (count_iteration(members));
+
+    for (const int n : below(width)) {
+      if (members[n].stop == Stop::none) members[n].stop = Stop::refresh;
+      if (seen_[n].step == 0) continue;
       for_each_element(exec_, {A_.rows(), r_.bytes() + 16 * Offset{A_.rows()}},
-                       LastStep<T>{p_.view(), seen_.step, arrays.x});
-    return stop;
+                       LastStep<T>{p_.view(), n, seen_[n].step, arrays.x[n]});
+    }
   }
 
  private:
   // What an iteration uses that is not its own.
   struct Arrays {
-    Span<double> x;
+    std::array<Span<double>, width> x;
     Span<const double> weights;
     double* sums = nullptr;
 
+    // Only a single system goes into a graph.
     bool operator==(const Arrays& other) const {
-      return x.data == other.x.data && weights.data == other.weights.data;
+      return x[0].data == other.x[0].data && weights.data == other.weights.data;
     }
   };
+
+  Residual load_residual([[maybe_unused]] int place, System& system) {
+    if constexpr (is_batch<T>) {
+      const Residual residual = system.residual(one_r_.span());
+      const auto stage = exec_.ledger().open(Stage::vectors);
+      for_each_element(exec_, {A_.rows(), 2 * r_.bytes()}, SetPart{one_r_.view(), place, r_.span()});
+      return residual;
+    } else {
+      return system.residual(r_.span());
+    }
+  }
+
+  // Returns the member's x.
+  Span<double> begin(int place, Member& member) {
+    PcgStretch& stretch = stretches_[place];
+    stretch.sign = sign_;
+    stretch.flexible = !fp32;
+    stretch.idle = member.system == nullptr;
+    member.stop = stretch.idle ? Stop::refresh : Stop::none;
+    if (!stretch.idle) {
+      stretch.unit = member.system->step();
+      stretch.target = member.monitor->target();
+      stretch.highest = member.monitor->norm();
+    }
+    begin_stretch(exec_, scalars_.data() + place, stretch);
+    return stretch.idle ? Span<double>() : member.system->x();
+  }
+
+  // Whether another is due. The device would go on with a system that only its monitor stops, so that ends
+  // the stretch for all.
+  bool count_iteration(std::span<Member> members) const {
+    bool running = false;
+    bool interrupted = false;
+    for (const int n : below(width)) {
+      Stop& stop = members[n].stop;
+      const PcgScalars& seen = seen_[n];
+      if (stop != Stop::none) continue;
+      stop = seen.broken ? Stop::breakdown
+                         : members[n].monitor->count(seen.estimate, sign_ * seen.alpha * seen.rz);
+      if (stop == Stop::none && seen.ends) stop = Stop::refresh;
+      running = running || stop == Stop::none;
+      interrupted = interrupted || (stop != Stop::none && !seen.ends);
+    }
+    return running && !interrupted;
+  }
 
   void queue_iteration(Transport& transport, const Arrays& arrays, double norm) {
     const Index n = A_.rows();
     const auto [z, has_dot] = M_(r_.view(), norm, arrays.sums + r_z);
     if (!has_dot)
       for_each(exec_, {n, 3 * r_.bytes(), 1, arrays.sums}, ResidualDots<T>{r_.view(), z, q_.view()});
-    transport.sum(exec_, fp32 ? 1 : residual_sums);
-    choose_direction(exec_, scalars_.data(), arrays.sums);
-    for_each(exec_, {n, 3 * r_.bytes() + 16 * Offset{n}},
+    transport.sum(exec_, fp32 ? width : residual_sums);
+    choose_direction(exec_, scalars_.data(), width, arrays.sums);
+    for_each(exec_, {n, 3 * r_.bytes() + 16 * width * Offset{n}},
              NextDirection<T>{z, scalars_.data(), p_.span(), arrays.x});
 
     product_ = fp32 ? z : q_.span();  // z is no longer needed, so q reuses its storage.
@@ -187,21 +171,24 @@ class Pcg final : public Krylov {
       multiply<fp32>(A_, p_.span(), ProductDots<T>{p_.view(), r_.view(), arrays.weights, product_},
                      Ghosts::stale, arrays.sums);
     }
-    transport.sum(exec_, product_sums);
-    choose_step(exec_, scalars_.data(), arrays.sums);
+    transport.sum(exec_, product_sums * width);
+    choose_step(exec_, scalars_.data(), width, arrays.sums);
   }
 
   const DistOperator& A_;
   const Exec& exec_;
   Precondition M_;
   bool recordable_;
-  PcgStretch stretch_;
+  double sign_;
+  std::array<PcgStretch, width> stretches_;
   Buffer<T> r_;
   Buffer<T> p_;
   Buffer<T> q_;
+  Buffer<float> one_r_;  // Of a batch: one system's residual on its way into r.
   Span<T> product_;
   Buffer<PcgScalars> scalars_;
-  PcgScalars seen_{};  // The host's copy.
+  std::array<PcgScalars, width> seen_{};  // The host's copy.
+  static_assert(sizeof(seen_) <= Exec::most_marked_bytes && product_sums * width <= Transport::most_summands);
   Exec::Replay graph_;
   Arrays recorded_;
 };
@@ -223,6 +210,14 @@ std::unique_ptr<Krylov> make_fp32_pcg(Cycle<float>& M, double sign) {
     return M.apply(r, dot);
   };
   return std::make_unique<Pcg<float>>(M.matrix(), precondition, M.recordable(), sign);
+}
+
+std::unique_ptr<BatchKrylov> make_batch_pcg(const Cycle<float>& M, double sign) {
+  const auto cycle = std::make_shared<Cycle<Batch>>(M);
+  const auto precondition = [cycle](Span<const Batch> r, double /*norm*/, double* dot) {
+    return cycle->apply(r, dot);
+  };
+  return std::make_unique<Pcg<Batch>>(M.matrix(), precondition, false, sign);
 }
 
 void apply_matrix(const DistOperator& A, Span<double> x, Span<double> y) {

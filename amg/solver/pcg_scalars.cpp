@@ -20,41 +20,46 @@ struct BeginStretch {
     s.step = 0;
     s.replaced = true;
     s.broken = false;
+    s.ends = stretch.idle;
     *scalars = s;
   }
 };
 
 struct ChooseDirection {
   PcgScalars* scalars;
+  int systems;
   const double* sums;
 
-  CAIRN_HD void operator()(Index /*only*/) const {
-    PcgScalars s = *scalars;
-    const double rz = sums[r_z];
+  CAIRN_HD void operator()(Index n) const {
+    PcgScalars s = scalars[n];
+    if (s.ends) return;
+    const double rz = sums[r_z * systems + n];
     const double gain = s.rz == 0 ? 1 : rz / s.rz;
     // If replacing the residual has set back the error's energy, the old direction would do harm.
     const bool afresh = s.rz == 0 || (s.replaced && gain > smaller(2 * s.gain, 1.0));
-    s.beta = afresh ? 0 : (s.stretch.flexible ? -s.alpha * sums[q_z] : rz) / s.rz;
+    s.beta = afresh ? 0 : (s.stretch.flexible ? -s.alpha * sums[q_z * systems + n] : rz) / s.rz;
     s.step_taken = s.step;
     s.step = 0;
     s.rz = rz;
     s.gain = gain;
     s.replaced = false;
     s.broken = !(s.stretch.sign * rz > 0);
-    *scalars = s;
+    scalars[n] = s;
   }
 };
 
 struct ChooseStep {
   PcgScalars* scalars;
+  int systems;
   const double* sums;
 
-  CAIRN_HD void operator()(Index /*only*/) const {
-    PcgScalars s = *scalars;
-    const double pq = sums[p_q];
-    const double rr = sums[r_r];
-    const double rq = sums[r_q];
-    const double qq = sums[q_q];
+  CAIRN_HD void operator()(Index n) const {
+    PcgScalars s = scalars[n];
+    if (s.ends) return;
+    const double pq = sums[p_q * systems + n];
+    const double rr = sums[r_r * systems + n];
+    const double rq = sums[r_q * systems + n];
+    const double qq = sums[q_q * systems + n];
     s.ends = s.broken = s.broken || !(s.stretch.sign * pq > 0);
     if (!s.broken) {
       s.alpha = s.rz / pq;
@@ -65,24 +70,24 @@ struct ChooseStep {
       s.stretch.highest = larger(s.stretch.highest, s.estimate);
       s.ends = cancelled || s.estimate <= s.stretch.target || s.estimate < s.stretch.fall * s.stretch.highest;
     }
-    *scalars = s;
+    scalars[n] = s;
   }
 };
 
-constexpr Work one_thread{1, 2 * sizeof(PcgScalars)};
+Work one_thread_each(int systems) { return {systems, 2 * Offset{sizeof(PcgScalars)} * systems}; }
 
 }  // namespace
 
 void begin_stretch(const Exec& exec, PcgScalars* scalars, const PcgStretch& stretch) {
-  for_each(exec, one_thread, BeginStretch{scalars, stretch});
+  for_each(exec, one_thread_each(1), BeginStretch{scalars, stretch});
 }
 
-void choose_direction(const Exec& exec, PcgScalars* scalars, const double* sums) {
-  for_each(exec, one_thread, ChooseDirection{scalars, sums});
+void choose_direction(const Exec& exec, PcgScalars* scalars, int systems, const double* sums) {
+  for_each(exec, one_thread_each(systems), ChooseDirection{scalars, systems, sums});
 }
 
-void choose_step(const Exec& exec, PcgScalars* scalars, const double* sums) {
-  for_each(exec, one_thread, ChooseStep{scalars, sums});
+void choose_step(const Exec& exec, PcgScalars* scalars, int systems, const double* sums) {
+  for_each(exec, one_thread_each(systems), ChooseStep{scalars, systems, sums});
 }
 
 }  // namespace cairn

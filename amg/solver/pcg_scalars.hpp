@@ -6,7 +6,8 @@
 
 namespace cairn {
 
-// The sums over all ranks that follow the preconditioner, and those that follow the product q = A p.
+// The sums over all ranks that follow the preconditioner, and those that follow the product q = A p. With
+// several systems, sum k of system n is at k * systems + n.
 enum ResidualSum { r_z, q_z, residual_sums };
 enum ProductSum { p_q, r_r, r_q, q_q, product_sums };
 
@@ -19,6 +20,7 @@ struct PcgStretch {
   double highest = 0;
   bool flexible = false;
   bool keeps_direction = false;
+  bool idle = false;  // The system takes no step.
 };
 
 struct PcgScalars {
@@ -32,12 +34,11 @@ struct PcgScalars {
   double estimate;    // Of the new residual's norm.
   bool replaced;      // r is the true residual.
   bool broken;
-  bool ends;  // The stretch is over, and r is left as it is.
+  bool ends;  // The stretch is over. From then on, r, p and these scalars are left as they are.
 };
-static_assert(sizeof(PcgScalars) <= Exec::most_marked_bytes);
 
 void begin_stretch(const Exec& exec, PcgScalars* scalars, const PcgStretch& stretch);
-void choose_direction(const Exec& exec, PcgScalars* scalars, const double* sums);
-void choose_step(const Exec& exec, PcgScalars* scalars, const double* sums);
+void choose_direction(const Exec& exec, PcgScalars* scalars, int systems, const double* sums);
+void choose_step(const Exec& exec, PcgScalars* scalars, int systems, const double* sums);
 
 }  // namespace cairn

@@ -31,11 +31,15 @@ Recovery::Recovery(const Context& context, Multigrid& multigrid, System& system,
       config_(config),
       notes_(notes),
       monitor_(config.max_iterations, context.progress),
+      best_(system),
       attempt_(multigrid.first_attempt(config)),
-      chosen_(config.krylov != KrylovMethod::automatic) {}
+      chosen_(config.krylov != KrylovMethod::automatic) {
+  set_limits();
+}
 
 Ending Recovery::solve() {
-  BestIterate best(system_);
+  attempt_ =
+      multigrid_.first_attempt(config_);  // Another system of its batch may have changed the hierarchy.
   while (true) {
     const int start = monitor_.iterations();
     set_limits();
@@ -44,24 +48,24 @@ Ending Recovery::solve() {
     record_pace(ending, start);
     if (ending.verdict == Verdict::converged) return ending;
 
-    best.consider(ending);
+    best_.consider(ending);
     const bool goes_on = monitor_.iterations() < config_.max_iterations;
     // PCG lowers the error's energy even while its residual rises, so its last iterate is the one to go on
     // from.
     const bool last_is_sound = attempt.method == KrylovMethod::pcg && goes_on &&
                                (ending.verdict == Verdict::slow || ending.verdict == Verdict::limit);
     if (!last_is_sound)
-      best.look_back(multigrid_.method_for(attempt), std::span(monitor_.history).subspan(start));
-    if (best.best().verdict == Verdict::converged || !cure(ending, monitor_.iterations() - start) ||
+      best_.look_back(multigrid_.method_for(attempt), std::span(monitor_.history).subspan(start));
+    if (best_.best().verdict == Verdict::converged || !cure(ending, monitor_.iterations() - start) ||
         !goes_on) {
-      best.go_on_from_best();
-      return best.best().verdict == Verdict::converged ? best.best()
-                                                       : Ending{ending.verdict, best.best().residual};
+      best_.go_on_from_best();
+      return best_.best().verdict == Verdict::converged ? best_.best()
+                                                        : Ending{ending.verdict, best_.best().residual};
     }
     if (last_is_sound) {
-      best.go_on_from_last();
+      best_.go_on_from_last();
     } else {
-      best.go_on_from_best();
+      best_.go_on_from_best();
     }
   }
 }

@@ -10,14 +10,17 @@ const char* name_of(KrylovMethod method);
 
 class Recovery {
  public:
-  // All must outlive it. What it changes is added to `notes`.
+  // Collective. x is the guess. All must outlive it. What it changes is added to `notes`.
   Recovery(const Context& context, Multigrid& multigrid, System& system, const Config& config,
            std::vector<std::string>& notes);
 
   // Collective. Leaves x converged, or else the best iterate, which is never worse than the guess. The
   // verdict is that of the last attempt, and the residual that of x.
   Ending solve();
-  std::vector<double>& history() { return monitor_.history; }
+  const Attempt& attempt() const { return attempt_; }
+  // A batch may make the first attempt, under this monitor. `solve` follows unless that has converged.
+  Monitor& monitor() { return monitor_; }
+  void converged_in_batch(const Ending& ending) { record_pace(ending, 0); }
 
  private:
   void set_limits();
@@ -38,6 +41,7 @@ class Recovery {
   const Config& config_;
   std::vector<std::string>& notes_;
   Monitor monitor_;
+  BestIterate best_;
   Attempt attempt_;
   bool chosen_;  // The user has chosen the method.
   bool gmres_tried_ = false;

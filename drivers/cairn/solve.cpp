@@ -53,12 +53,9 @@ SolveResult combine(const std::vector<SolveResult>& solves) {
 }
 
 std::vector<SolveResult> solve_each(Solver& solver, SolveInputs& inputs, Console& console) {
-  std::vector<SolveResult> solves;
-  const int count = inputs.right_hand_sides();
-  for (int k = 0; k < count; ++k) {
-    solves.push_back(inputs.solve(solver, k));
-    console.print(result_text(count == 1 ? "Result" : fmt::format("Result {}", k + 1), solves.back()));
-  }
+  std::vector<SolveResult> solves = inputs.solve(solver);
+  for (const std::size_t k : below(solves.size()))
+    console.print(result_text(solves.size() == 1 ? "Result" : fmt::format("Result {}", k + 1), solves[k]));
   return solves;
 }
 

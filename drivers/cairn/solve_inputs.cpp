@@ -4,6 +4,7 @@
 
 #include "drivers/common/output_file.hpp"
 #include "drivers/common/room.hpp"
+#include "linalg/sparse/batch.hpp"
 
 namespace cairn {
 namespace {
@@ -71,19 +72,30 @@ void SolveInputs::load_vectors(const InputArguments& given) {
   }
 }
 
-SolveResult SolveInputs::solve(Solver& solver, int k) {
-  if (placed_vectors_) return solver.solve(placed_b_.data(), placed_x_.data(), matrix().memory);
-  return solver.solve(b_[k].data(), x_[k].data(), Memory::host, guess_);
+std::vector<SolveResult> SolveInputs::solve_into(Solver& solver, Vectors& x, Guess guess) const {
+  std::vector<const double*> all_b;
+  std::vector<double*> all_x;
+  for (const std::size_t k : below(x.size())) {
+    all_b.push_back(b_[k].data());
+    all_x.push_back(x[k].data());
+  }
+  return solver.solve_many(all_b, all_x, Memory::host, guess);
+}
+
+std::vector<SolveResult> SolveInputs::solve(Solver& solver) {
+  if (placed_vectors_) return {solver.solve(placed_b_.data(), placed_x_.data(), matrix().memory)};
+  return solve_into(solver, x_, guess_);
 }
 
 void SolveInputs::warm_up(Solver& solver) {
   if (placed_vectors_) {
-    solve(solver, 0);
+    solve(solver);
     return;
   }
-  Array<double> x;
-  world_.collectively([&] { x.resize(b_[0].size()); });
-  solver.solve(b_[0].data(), x.data());
+  Vectors x;  // One batch loads all kernels.
+  world_.collectively(
+      [&] { x.resize(smaller<std::size_t>(b_.size(), batch_width), Array<double>(b_[0].size(), 0)); });
+  solve_into(solver, x, Guess::zero);
 }
 
 const Vectors& SolveInputs::solutions() {

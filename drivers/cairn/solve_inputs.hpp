@@ -27,11 +27,10 @@ class SolveInputs {
   const Hints& hints() const { return hints_; }
   // What was taken from the matrix's file unasked, and what was left there.
   const std::vector<std::string>& notes() const { return notes_; }
-  int right_hand_sides() const { return placed_vectors_ ? 1 : static_cast<int>(b_.size()); }
 
-  // Solves for the k-th right-hand side from its guess.
-  SolveResult solve(Solver& solver, int k);
-  // Solves for the first from zero, and keeps the guess.
+  // Solves for each right-hand side from its guess.
+  std::vector<SolveResult> solve(Solver& solver);
+  // Solves for the first few from zero, and keeps the guesses.
   void warm_up(Solver& solver);
   // The solutions, on the host.
   const Vectors& solutions();
@@ -39,6 +38,7 @@ class SolveInputs {
  private:
   void generate(const InputArguments& given, const Options& options);
   void load_vectors(const InputArguments& given);
+  std::vector<SolveResult> solve_into(Solver& solver, Vectors& x, Guess guess) const;
 
   const Comm& world_;
   std::optional<Workplace> place_;  // Of a generated matrix.

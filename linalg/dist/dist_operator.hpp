@@ -17,7 +17,6 @@ struct DistOperator {
   Index rows() const { return local.shape.rows; }
   // The length of a vector that it multiplies, ghosts included.
   Index columns() const { return local.shape.columns; }
-  bool recordable() const { return local.recordable() && halo->recordable(); }
 };
 
 }  // namespace cairn

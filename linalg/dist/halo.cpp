@@ -2,6 +2,7 @@
 
 #include "linalg/dist/halo_kernels.hpp"
 #include "linalg/exec/launch.hpp"
+#include "linalg/sparse/batch.hpp"
 
 namespace cairn {
 namespace {
@@ -49,7 +50,11 @@ struct MergeInto {
     if (!sharers.starts_group(first)) return;
     T value = values[sharers.keys[first]];
     sharers.for_members(first, [&](Index k) {
-      value = merge == Merge::sum ? static_cast<T>(value + shares[k]) : larger(value, shares[k]);
+      if constexpr (is_batch<T>) {
+        value += shares[k];
+      } else {
+        value = merge == Merge::sum ? static_cast<T>(value + shares[k]) : larger(value, shares[k]);
+      }
     });
     values[sharers.keys[first]] = value;
   }
@@ -158,5 +163,6 @@ CAIRN_HALO_OF(std::uint8_t)
 CAIRN_HALO_OF(std::uint32_t)
 CAIRN_HALO_OF(float)
 CAIRN_HALO_OF(double)
+CAIRN_HALO_OF(Batch)
 
 }  // namespace cairn

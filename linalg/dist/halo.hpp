@@ -20,7 +20,8 @@ struct GlobalRows {
 enum class Toward { ghosts, owners };
 enum class Merge { sum, largest };
 
-// Vectors hold owned values and then ghosts. Their elements are integers or reals of up to 8 bytes.
+// Vectors hold owned values and then ghosts. Their elements are integers or reals of up to 8 bytes, or
+// batches, which can only be summed and go into no graph.
 class Halo {
  public:
   // Collective.

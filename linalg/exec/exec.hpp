@@ -57,7 +57,7 @@ class Exec {
   virtual std::shared_ptr<std::byte> message_memory(Offset bytes, Side side) const;
   // Marks the work queued so far, and waits for just that work. A few bytes of this space, as they are at the
   // mark, can go along.
-  static constexpr int most_marked_bytes = 128;
+  static constexpr int most_marked_bytes = 512;
   virtual void mark(const void* from = nullptr, int bytes = 0) const;
   void wait_for_mark(void* to = nullptr, int bytes = 0) const;
 

@@ -2,6 +2,7 @@
 // values have arrived, so that the rest of the matrix is multiplied as on one rank.
 #pragma once
 
+#include "linalg/sparse/batch.hpp"
 #include "linalg/sparse/row_sources.hpp"
 
 namespace cairn {
@@ -18,9 +19,11 @@ struct BorderView {
   Span<double> partial;
 
   CAIRN_HD bool has(Index i) const { return !marks.empty() && ((marks[i >> 5].rows >> (i & 31)) & 1) != 0; }
-  CAIRN_HD void keep(Index i, double product) const {
+  template <class T>
+  CAIRN_HD void keep(Index i, const Wide<T>& product) const {
     const BorderMark mark = marks[i >> 5];
-    partial[mark.before + count_set_bits(mark.rows & ((1U << (i & 31)) - 1))] = product;
+    const Index n = mark.before + count_set_bits(mark.rows & ((1U << (i & 31)) - 1));
+    reinterpret_cast<Wide<T>&>(partial[Offset{n} * width_of<T>]) = product;
   }
 };
 
@@ -34,9 +37,19 @@ struct Border {
   Buffer<Index> rows;
   Csr entries;  // A row for each of `rows`. Its columns count the ghosts.
   Buffer<BorderMark> marks;
-  mutable Buffer<double> partial;  // One for each of `rows`, and then the totals of the other rows.
+  mutable Buffer<double> partial;        // One for each of `rows`, and then the totals of the other rows.
+  mutable Buffer<double> batch_partial;  // Empty until a Batch is multiplied.
 
-  BorderView view() const { return {marks.view(), partial.span().first(rows.size())}; }
+  template <class T>
+  Span<double> partials() const {
+    if (!is_batch<T>) return partial.span().first(rows.size());
+    if (batch_partial.empty()) batch_partial = {partial.exec(), rows.size() * batch_width};
+    return batch_partial.span();
+  }
+  template <class T>
+  BorderView view() const {
+    return {marks.view(), partials<T>()};
+  }
   double* totals() const { return partial.data() + rows.size(); }
 };
 

@@ -1,6 +1,7 @@
 // One lane's share of a sliced product on a device.
 #pragma once
 
+#include "linalg/sparse/batch.hpp"
 #include "linalg/sparse/sliced.hpp"
 
 namespace cairn {
@@ -9,7 +10,7 @@ template <class T, bool WithLowBits, bool Ragged>
 class SliceReader {
  public:
   // The fewest with which a product does not spill.
-  static constexpr int registers = sizeof(T) == 8 || (WithLowBits && Ragged) ? 40 : 32;
+  static constexpr int registers = is_batch<T> ? 64 : sizeof(T) == 8 || (WithLowBits && Ragged) ? 40 : 32;
 
   // Asks for all of the slice at once, a 128-byte line a lane.
   CAIRN_HD SliceReader(const SlicedView& A, const Slice& slice, int lane)

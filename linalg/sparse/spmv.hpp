@@ -39,12 +39,12 @@ struct CsrProduct {
     if (!rows.takes(i)) return;
     const bool unfinished = rows.border.has(i);
     const auto loaded = epilogue.load(i);
-    const T for_ghosts = unfinished && square ? x[i] : 0;
-    double product = 0;
-    A.for_row(team, i, [&](Index j, double a) { product += a * (j < owned ? x[j] : for_ghosts); });
+    const T for_ghosts = unfinished && square ? x[i] : T(0);
+    Wide<T> product = 0;
+    A.for_row(team, i, [&](Index j, double a) { product += a * Wide<T>(j < owned ? x[j] : for_ghosts); });
     product = scale * team.sum(product);
     if (!team.leads()) return;
-    if (unfinished) return rows.border.keep(i, product);
+    if (unfinished) return rows.border.keep<T>(i, product);
     call(epilogue, sum, i, loaded, static_cast<T>(product));
   }
 };
@@ -77,7 +77,7 @@ struct SlicedProduct {
     const Slice slice = A.slices[s];
     prefetch_header(s, first_lane);
     const auto loaded = epilogue.load(i);
-    const T own = A.row_sums.empty() ? 0 : x[i];
+    const T own = A.row_sums.empty() ? T(0) : x[i];
     const float row_sum = A.row_sums.empty() ? 0 : A.row_sums[i];
     const bool unfinished = rows.border.has(i);
     T total = 0;
@@ -87,7 +87,7 @@ struct SlicedProduct {
     if (!team.leads()) return;
     if (!unfinished) call(epilogue, sum, i, loaded, total);
     // With one branch for both, nvcc holds the totals in registers throughout, and spills.
-    if (reduces<Epilogue> ? rows.border.has(i) : unfinished) rows.border.keep(i, total);
+    if (reduces<Epilogue> ? rows.border.has(i) : unfinished) rows.border.keep<T>(i, Wide<T>(total));
   }
 };
 
@@ -114,7 +114,7 @@ struct GhostProduct {
   // Of a border: its rows, their products so far, the totals of the other rows, and for a square matrix all
   // of x.
   Span<const Index> rows;
-  Span<const double> partial;
+  Span<const Wide<T>> partial;
   const Sum* earlier = nullptr;
   Span<const T> own;
 
@@ -125,11 +125,11 @@ struct GhostProduct {
     if (n + 1 >= entries.ptr.size) return;
     const Index i = rows.empty() ? static_cast<Index>(n) : rows[n];
     const auto loaded = epilogue.load(i);
-    const double x_i = own.empty() ? 0 : own[i];
-    const double so_far = partial.empty() ? 0 : partial[n];
-    double product = 0;
+    const Wide<T> x_i(own.empty() ? T(0) : own[i]);
+    const Wide<T> so_far = partial.empty() ? Wide<T>(0) : partial[n];
+    Wide<T> product = 0;
     entries.for_row(team, static_cast<Index>(n), [&](Index j, double a) {
-      product += a * (*(j < x.size ? &x[j] : &ghosts[j - x.size]) - x_i);
+      product += a * (Wide<T>(*(j < x.size ? &x[j] : &ghosts[j - x.size])) - x_i);
     });
     product = team.sum(product);
     if (team.leads()) call(epilogue, sum, i, loaded, static_cast<T>(so_far + scale * product));
@@ -164,7 +164,8 @@ SumOf<Epilogue> multiply_slices_on_host(const SlicedView& A, const RowSelection&
       if (rows.border.marks.empty() || rows.border.marks[start / slice_lanes].rows == 0) {
         for (Index i = taken.first; i < taken.last; ++i) finish(i);
       } else {
-        for (const Index i : taken) rows.border.has(i) ? rows.border.keep(i, products[i - start]) : finish(i);
+        for (const Index i : taken)
+          rows.border.has(i) ? rows.border.keep<T>(i, products[i - start]) : finish(i);
       }
     }
   });
@@ -187,7 +188,7 @@ template <class T>
 struct AddProduct {
   static constexpr Offset bytes = 2 * sizeof(T);
   Span<const T> in;
-  T factor;
+  PartOf<T> factor;
   Span<T> out;
 
   CAIRN_HD T load(Index i) const { return in[i]; }
@@ -209,19 +210,22 @@ SumOf<Epilogue> multiply_blocks(const Operator& A, Span<const T> x, const Epilog
 }
 
 // Calls the epilogue with (A x)_i for each i in `range`, except the border's rows, which multiply_ghosts must
-// finish. `WithLowBits` asks for full fp32 values. A `landing` is as in Work.
+// finish. A Batch needs an A that is divisible(). `WithLowBits` asks for full fp32 values. A `landing` is as
+// in Work.
 template <bool WithLowBits = false, class T, class Epilogue>
 SumOf<Epilogue> multiply(const Operator& A, Range<Index> range, Span<const T> x, const Epilogue& epilogue,
                          void* landing = nullptr) {
   const Exec& exec = *A.exec;
-  const RowSelection rows{range.first, range.last, A.border ? A.border->view() : BorderView()};
+  const RowSelection rows{range.first, range.last, A.border ? A.border->view<T>() : BorderView()};
   const auto work = [&](Offset of_matrix, int lanes) {
     const auto whole = static_cast<double>(of_matrix + Offset{A.shape.columns} * Offset{sizeof(T)});
     const auto share = static_cast<Offset>(whole / larger(A.shape.rows, 1) * range.size());
     return Work{rows.count(), share + Epilogue::bytes * range.size(), lanes, landing};
   };
 
-  if (A.blocks) return multiply_blocks(A, x, epilogue, landing);
+  if constexpr (!is_batch<T>) {
+    if (A.blocks) return multiply_blocks(A, x, epilogue, landing);
+  }
   if constexpr (std::is_same_v<T, double>) {
     if (A.external) {
       return for_each(exec, {A.shape.rows, (8 + Epilogue::bytes) * A.shape.rows, 1, landing},
@@ -236,11 +240,13 @@ SumOf<Epilogue> multiply(const Operator& A, Range<Index> range, Span<const T> x,
   }
   const Sliced& S = *A.sliced;
   const Work sliced = work(S.bytes() + (WithLowBits ? S.low_bits.bytes() : 0), 1 << S.lane_bits);
-  if (exec.on_host()) {
-    if (sliced.count > 0) exec.ledger().book_kernel(sliced.bytes);
-    return host_launch::hand_over(
-        sliced, sliced.count == 0 ? SumOf<Epilogue>()
-                                  : multiply_slices_on_host(S.view(), rows, WithLowBits, x.data, epilogue));
+  if constexpr (!is_batch<T>) {  // A batch fills the host's vector registers by itself.
+    if (exec.on_host()) {
+      if (sliced.count > 0) exec.ledger().book_kernel(sliced.bytes);
+      return host_launch::hand_over(
+          sliced, sliced.count == 0 ? SumOf<Epilogue>()
+                                    : multiply_slices_on_host(S.view(), rows, WithLowBits, x.data, epilogue));
+    }
   }
   return S.ragged
              ? multiply_slices<SliceReader<T, WithLowBits, true>>(exec, sliced, S.view(), rows, x, epilogue)
@@ -259,7 +265,7 @@ SumOf<Epilogue> multiply_ghosts(const Operator& A, Span<T> x, Span<const T> ghos
                                    ghosts,         place,   epilogue};
   if (A.border) {
     kernel.rows = A.border->rows.view();
-    kernel.partial = A.border->partial.view();
+    kernel.partial = {reinterpret_cast<const Wide<T>*>(A.border->partials<T>().data), kernel.rows.size};
     kernel.earlier = reinterpret_cast<const SumOf<Epilogue>*>(A.border->totals());
     if (A.border->square) kernel.own = owned;
   }

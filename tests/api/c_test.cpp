@@ -80,6 +80,31 @@ TEST_P(CInterface, UpdatesAndContinuesInTheSolversMemory) {
   cairn_destroy(std::exchange(solver, nullptr));  // Before the arrays that it borrows.
 }
 
+TEST_P(CInterface, SolvesForColumnsThatLieAStrideApart) {
+  const std::size_t rows = x.size();
+  const auto stride = static_cast<std::int64_t>(rows + 3);
+  std::vector<double> all_b(3 * stride);
+  std::vector<double> all_x(3 * stride, 7);
+  for (const std::size_t i : below(rows)) all_b[i] = all_b[2 * stride + i] = system.b[i];
+  std::array<cairn_result, 3> results{};
+  const auto solve_three = [&](std::int64_t apart) {
+    return cairn_solve_many(solver, 3, all_b.data(), all_x.data(), apart, CAIRN_HOST, CAIRN_GUESS_ZERO,
+                            results.data());
+  };
+  EXPECT_EQ(cairn_setup(solver, &A), CAIRN_OK);
+  EXPECT_EQ(solve_three(stride), CAIRN_OK);
+  EXPECT_THAT(std::vector(all_x.begin() + 2 * stride, all_x.end() - 3), is_close_to(system.answer));
+  EXPECT_EQ(all_x[rows], 7);
+  EXPECT_EQ(results[1].iterations, 0);
+  EXPECT_EQ(cairn_last_solve_of(solver, 2)->history_length, results[2].iterations);
+  EXPECT_EQ(cairn_last_solve_of(solver, 3), nullptr);
+
+  EXPECT_EQ(solve_three(last_rank() ? 1 : stride), CAIRN_BAD_INPUT);
+  EXPECT_THAT(cairn_error_message(), HasSubstr("stride"));
+  EXPECT_EQ(cairn_set(solver, "max-iterations", "2"), CAIRN_OK);
+  EXPECT_EQ(solve_three(stride), CAIRN_NOT_CONVERGED);
+}
+
 TEST_P(CInterface, NotConvergingHasItsOwnStatusAndAResult) {
   EXPECT_EQ(cairn_setup(solver, &A), CAIRN_OK);
   EXPECT_EQ(cairn_set(solver, "max-iterations", "2"), CAIRN_OK);

@@ -7,9 +7,10 @@ program fortran_test
 
   integer, parameter :: rows_per_rank = 300
   integer(int32), allocatable :: offsets(:), columns(:)
-  real(real64), allocatable :: values(:), answer(:), b(:), x(:), wide(:, :)
+  real(real64), allocatable :: values(:), answer(:), b(:), x(:), wide(:, :), many(:, :)
   type(cairn_solver) :: solver
   type(cairn_result) :: result
+  type(cairn_result), allocatable :: results(:)
   integer :: rank, ranks, n, first, last, status, ierror
   logical :: last_rank
 
@@ -41,6 +42,12 @@ program fortran_test
   wide(1, :) = b
   call solver%solve(wide(1, :), wide(2, :))
   call expect(all(abs(4 * wide(2, :) - answer) < 1e-7), 'a solve with strided arrays')
+
+  allocate (many(size(b), 2))
+  call solver%solve_many(reshape([b, 2 * b], shape(many)), many, results)
+  call expect(all(abs(2 * many(:, 2) - answer) < 1e-7) .and. all(results%converged), 'a solve for two columns')
+  call solver%solve_many(many(:, :merge(1, 2, last_rank)), many, status=status)
+  call expect(status == cairn_bad_input, 'columns that differ in number to be refused')
 
   call solver%set('max-iterations  ', '  1')
   call solver%solve(b, x, result, status=status)

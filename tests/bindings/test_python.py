@@ -85,6 +85,18 @@ class Solving(Case):
         self.assertLess(self.assert_solves(solver.solve(B), tol=1e-6).iterations, tight.iterations)
         self.assertEqual(solver.solve(B, x0=x)[1].iterations, 0)
 
+    def test_each_column_of_a_matrix_is_solved_for(self):
+        solver = cairn.Solver(A)
+        for columns in (1, 5):
+            many = np.random.default_rng(1).random((A.shape[0], columns))
+            x, infos = solver.solve_many(many)
+            self.assertEqual((x.shape, len(infos)), (many.shape, columns))
+            for k in range(columns):
+                self.assert_solves((x[:, k], infos[k]), b=many[:, k])
+            self.assertEqual([info.iterations for info in solver.solve_many(many, x0=x)[1]], [0] * columns)
+        self.assertRaisesRegex(cairn.BadInput, "two dimensions", solver.solve_many, B)
+        self.assertRaisesRegex(cairn.BadInput, "number of columns", solver.solve_many, many, many[:, :2])
+
     def test_an_update_keeps_the_interpolation(self):
         solver = cairn.Solver(A, reusable=True)
         changed = systems.diffusion(weights=(2, 3))

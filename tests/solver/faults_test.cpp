@@ -7,6 +7,13 @@
 namespace cairn::tests {
 namespace {
 
+SolveResult solve_for_ones(Engine& engine, const Config& config, const Exec& host) {
+  const Vector b(engine.rows(), 1);
+  Vector x(b.size());
+  const Column column{{{b.data(), std::ssize(b)}, host}, {{x.data(), std::ssize(x)}, host}};
+  return engine.solve(config, {&column, 1}, false)[0];
+}
+
 class OneRankFails : public OnEachDevice {
  protected:
   // Fails each of the last rank's allocations in turn, or on the slower back ends every seventh.
@@ -37,10 +44,7 @@ class OneRankFails : public OnEachDevice {
     try {
       context.comm.collectively([&] {
         engine.setup(config, source, *context.host, false);
-        const Vector b(engine.rows(), 1);
-        Vector x(b.size());
-        engine.solve(config, {{b.data(), std::ssize(b)}, *context.host},
-                     {{x.data(), std::ssize(x)}, *context.host}, false);
+        solve_for_ones(engine, config, *context.host);
       });
     } catch (const Error& error) {
       EXPECT_EQ(error.fault(), Fault::out_of_memory);
@@ -57,6 +61,31 @@ TEST_P(OneRankFails, AtEachAllocationOfTheDefaultMethod) {
 
 TEST_P(OneRankFails, AtEachAllocationOfOtherMethods) {
   fail_allocations("krylov=gmres interpolation=ext+i smoother=chebyshev block-size=2 coarsest-size=30");
+}
+
+// The pattern changes on the first rank, which knows that before it hears of the failure.
+TEST_P(OneRankFails, InAnUpdateWhoseRetryStillSeesTheNewPattern) {
+  const Config config = make_config(options("reusable=on coarsest-size=4 method=classical").values());
+  Context context(comm.handle(), config, nullptr);
+  Engine engine(context);
+  Rows rows = grid_laplacian(120, 1, 1);
+  const Owners owners = partitions(rows)[0];
+  bool fails = false;
+  const auto source = [&](const Exec& space) {
+    DistMatrix A = cairn::tests::distribute(space, context.comm, rows, owners);
+    if (std::exchange(fails, false)) throw Error(Fault::out_of_memory, "out of memory");
+    return A;
+  };
+  context.comm.collectively([&] { engine.setup(config, source, *context.host, false); });
+  const Offset coarse_entries = engine.levels().at(1).nonzeros;
+
+  for (const int i : below(8)) {
+    rows[i][i + 12] = rows[i + 12][i] = -0x1p-6;
+    for (const int end : {i, i + 12}) rows[end][end] += 0x1p-6;
+  }
+  fails = comm.rank() == comm.size() - 1;
+  context.comm.collectively([&] { engine.setup(config, source, *context.host, true); });
+  EXPECT_GT(engine.levels().at(1).nonzeros, coarse_entries);
 }
 
 INSTANTIATE_TEST_SUITE_P(All, OneRankFails, all_backends, backend_name);

@@ -1,5 +1,5 @@
 add_executable(verdict_test
-  exactness_test.cpp library_test.cpp matrices.cpp order_test.cpp progress_test.cpp scaling_test.cpp singular_test.cpp
+  batch_test.cpp exactness_test.cpp library_test.cpp matrices.cpp order_test.cpp progress_test.cpp scaling_test.cpp singular_test.cpp
   support.cpp)
 target_link_libraries(verdict_test PRIVATE cairn_test_main)
 cairn_mpi_test(verdict verdict_test RANKS 1 3 FILTER -*/cuda)

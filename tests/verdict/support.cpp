@@ -79,13 +79,28 @@ void WholeSolver::declare(void (Solver::*set)(const DenseMatrix&), const std::ve
 }
 
 Outcome WholeSolver::solve(const Vector& b, const Vector& guess) {
-  const Range<std::size_t> mine = share(b.size());
-  Vector x(b.size());
-  for (const std::size_t i : mine) x[i] = guess.empty() ? NAN : guess[i];
-  const SolveResult result = solver.solve(b.data() + mine.first, x.data() + mine.first, Memory::host,
-                                          guess.empty() ? Guess::zero : Guess::given);
-  comm_.reduce(std::span(x), MPI_SUM);
-  return {result, x, exact_residual(A_, b, x)};
+  return solve_many({b}, std::vector<Vector>(guess.empty() ? 0 : 1, guess))[0];
+}
+
+std::vector<Outcome> WholeSolver::solve_many(const std::vector<Vector>& b,
+                                             const std::vector<Vector>& guesses) {
+  const Range<std::size_t> mine = share(b[0].size());
+  std::vector<Vector> x(b.size(), Vector(b[0].size()));
+  std::vector<const double*> own_b;
+  std::vector<double*> own_x;
+  for (const std::size_t n : below(b.size())) {
+    for (const std::size_t i : mine) x[n][i] = guesses.empty() ? NAN : guesses[n][i];
+    own_b.push_back(b[n].data() + mine.first);
+    own_x.push_back(x[n].data() + mine.first);
+  }
+  const std::vector<SolveResult> results =
+      solver.solve_many(own_b, own_x, Memory::host, guesses.empty() ? Guess::zero : Guess::given);
+  std::vector<Outcome> outcomes;
+  for (const std::size_t n : below(b.size())) {
+    comm_.reduce(std::span(x[n]), MPI_SUM);
+    outcomes.push_back({results.at(n), x[n], exact_residual(A_, b[n], x[n])});
+  }
+  return outcomes;
 }
 
 Vector WholeSolver::apply(const Vector& r) {

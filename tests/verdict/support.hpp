@@ -33,6 +33,8 @@ class WholeSolver {
   void declare(void (Solver::*set)(const DenseMatrix&), const std::vector<Vector>& vectors);
   // An empty guess is none.
   Outcome solve(const Vector& b, const Vector& guess = {});
+  // No guesses, or one for each b.
+  std::vector<Outcome> solve_many(const std::vector<Vector>& b, const std::vector<Vector>& guesses = {});
   Vector apply(const Vector& r);
 
   Solver solver;

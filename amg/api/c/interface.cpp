@@ -117,8 +117,31 @@ struct cairn_solver {
   std::int64_t rows = 0;  // This and the next are of the last matrix.
   bool in_blocks = false;
   std::optional<SetupReport> setup_report;
-  std::optional<SolveReport> solve_report;
+  std::deque<SolveReport> solve_reports;
 };
+
+namespace {
+
+cairn_status solve_columns(cairn_solver* solver, const std::vector<const double*>& b,
+                           const std::vector<double*>& x, cairn_memory memory, cairn_guess guess,
+                           cairn_result* results) {
+  const cairn_status status = with(solver, [&] {
+    solver->solve_reports.clear();
+    const Guess start = guess == CAIRN_GUESS_GIVEN ? Guess::given : Guess::zero;
+    for (SolveResult& result : solver->solver.solve_many(b, x, memory_of(memory), start))
+      solver->solve_reports.emplace_back(std::move(result));
+  });
+  if (status != CAIRN_OK) return status;
+  const char* reason = nullptr;
+  for (const std::size_t n : below(b.size())) {
+    const cairn_solve_report& solve = solver->solve_reports[n].view;
+    if (results != nullptr) results[n] = {solve.iterations, solve.relative_residual, solve.seconds};
+    if (solve.converged == 0 && reason == nullptr) reason = solve.reason;
+  }
+  return reason == nullptr ? CAIRN_OK : report(CAIRN_NOT_CONVERGED, reason);
+}
+
+}  // namespace
 
 cairn_status cairn_create(MPI_Comm comm, const char* options, void* stream, cairn_solver** solver) {
   return status_of([&] {
@@ -191,15 +214,25 @@ cairn_status cairn_update_values(cairn_solver* solver, const double* values,
 
 cairn_status cairn_solve(cairn_solver* solver, const double* b, double* x, cairn_memory memory,
                          cairn_guess guess, cairn_result* result) {
+  return solve_columns(solver, {b}, {x}, memory, guess, result);
+}
+
+cairn_status cairn_solve_many(cairn_solver* solver, int count, const double* b, double* x, int64_t stride,
+                              cairn_memory memory, cairn_guess guess, cairn_result* results) {
+  std::vector<const double*> all_b;
+  std::vector<double*> all_x;
   const cairn_status status = with(solver, [&] {
-    solver->solve_report.reset();
-    solver->solve_report.emplace(solver->solver.solve(
-        b, x, memory_of(memory), guess == CAIRN_GUESS_GIVEN ? Guess::given : Guess::zero));
+    solver->solve_reports.clear();
+    solver->comm.collectively([&] {
+      require(count >= 0, "the count of right-hand sides is negative");
+      require(count <= 1 || stride >= solver->rows, "the stride is less than the rank's rows");
+      for (const int n : below(count)) {
+        all_b.push_back(b == nullptr ? b : b + n * stride);
+        all_x.push_back(x == nullptr ? x : x + n * stride);
+      }
+    });
   });
-  if (status != CAIRN_OK) return status;
-  const cairn_solve_report& solve = *cairn_last_solve(solver);
-  if (result != nullptr) *result = {solve.iterations, solve.relative_residual, solve.seconds};
-  return solve.converged != 0 ? CAIRN_OK : report(CAIRN_NOT_CONVERGED, solve.reason);
+  return status == CAIRN_OK ? solve_columns(solver, all_b, all_x, memory, guess, results) : status;
 }
 
 cairn_status cairn_apply(cairn_solver* solver, const double* r, double* z, cairn_memory memory) {
@@ -218,7 +251,12 @@ cairn_status cairn_get_setup_report(cairn_solver* solver, const cairn_setup_repo
 }
 
 const cairn_solve_report* cairn_last_solve(const cairn_solver* solver) {
-  return solver != nullptr && solver->solve_report ? &solver->solve_report->view : nullptr;
+  return cairn_last_solve_of(solver, 0);
+}
+
+const cairn_solve_report* cairn_last_solve_of(const cairn_solver* solver, int column) {
+  const bool exists = solver != nullptr && column >= 0 && column < std::ssize(solver->solve_reports);
+  return exists ? &solver->solve_reports[column].view : nullptr;
 }
 
 const cairn_option* cairn_describe_option(int index) {

@@ -25,7 +25,7 @@ module cairn
     integer(c_int64_t), private :: rows = 0, entries = 0
   contains
     procedure :: create, destroy, set, set_coordinates, set_near_null_space, set_null_space
-    procedure :: setup, update, update_values, solve, apply
+    procedure :: setup, update, update_values, solve, solve_many, apply
   end type
 
   ! From here to `contains` is cairn/cairn.h.
@@ -98,15 +98,23 @@ module cairn
       integer(c_int), value :: memory, guess
     end function
 
+    integer(c_int) function cairn_solve_many(solver, count, b, x, stride, memory, guess, results) bind(c)
+      import
+      type(c_ptr), value :: solver, b, x, results
+      integer(c_int), value :: count, memory, guess
+      integer(c_int64_t), value :: stride
+    end function
+
     integer(c_int) function cairn_apply(solver, r, z, memory) bind(c)
       import
       type(c_ptr), value :: solver, r, z
       integer(c_int), value :: memory
     end function
 
-    type(c_ptr) function cairn_last_solve(solver) bind(c)
+    type(c_ptr) function cairn_last_solve_of(solver, column) bind(c)
       import
       type(c_ptr), value :: solver
+      integer(c_int), value :: column
     end function
 
     type(c_ptr) function cairn_error_message() bind(c)
@@ -208,8 +216,39 @@ contains
     from_x = 0
     if (present(guess)) from_x = merge(1, 0, guess)
     code = cairn_solve(self%handle, address(b, self%rows), address(x, self%rows), host, from_x, c_null_ptr)
-    if (present(result)) result = result_of(cairn_last_solve(self%handle))
+    if (present(result)) result = result_of(cairn_last_solve_of(self%handle, 0))
     call finish(self, code, status, min(size(b), size(x)) < self%rows, 'b or x is shorter than the rank has rows')
+  end subroutine
+
+  ! The same for each column of b and x, which have the same shape.
+  subroutine solve_many(self, b, x, results, guess, status)
+    class(cairn_solver), intent(inout) :: self
+    real(c_double), intent(in), contiguous, target :: b(:, :)
+    real(c_double), intent(inout), contiguous, target :: x(:, :)
+    type(cairn_result), allocatable, intent(out), optional :: results(:)
+    logical, intent(in), optional :: guess
+    integer, intent(out), optional :: status
+    integer(c_int) :: code, from_x, k
+    type(c_ptr) :: first_b, first_x
+    logical :: mistaken
+    from_x = 0
+    if (present(guess)) from_x = merge(1, 0, guess)
+    mistaken = any(shape(b) /= shape(x)) .or. size(b, 1) < self%rows
+    first_b = c_null_ptr
+    first_x = c_null_ptr
+    if (size(b) > 0 .and. .not. mistaken) then
+      first_b = c_loc(b)
+      first_x = c_loc(x)
+    end if
+    code = cairn_solve_many(self%handle, merge(-1, size(b, 2), mistaken), first_b, first_x, &
+                            size(b, 1, kind=c_int64_t), host, from_x, c_null_ptr)
+    if (present(results)) then
+      allocate (results(size(b, 2)))
+      do k = 1, size(results)
+        results(k) = result_of(cairn_last_solve_of(self%handle, k - 1))
+      end do
+    end if
+    call finish(self, code, status, mistaken, 'b and x differ in shape, or are shorter than the rank has rows')
   end subroutine
 
   ! z = M r: one cycle from a zero guess.

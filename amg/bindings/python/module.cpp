@@ -52,17 +52,30 @@ void give_dense(Session& session, nb::handle view) {
 
 nb::object record(const char* name) { return nb::module_::import_("cairn._records").attr(name); }
 
-nb::object solve(Session& session, nb::handle b, nb::handle x, bool from_x, nb::handle progress) {
-  const double* in = address_of<const double>(b);
-  double* out = address_of<double>(x);
+// b and x hold `count` vectors, one after another.
+nb::list solve(Session& session, int count, nb::handle b, nb::handle x, bool from_x, nb::handle progress) {
+  const auto length = nb::cast<std::int64_t>(b.attr("shape")[count > 1 ? 1 : 0]);
+  std::vector<const double*> in;
+  std::vector<double*> out;
+  for (int n = 0; n < count; ++n) {
+    in.push_back(address_of<const double>(b) + n * length);
+    out.push_back(address_of<double>(x) + n * length);
+  }
   const Memory memory = memory_of(b);
-  SolveResult result;
+  std::vector<SolveResult> results;
   session.run(
-      [&](Solver& solver) { result = solver.solve(in, out, memory, from_x ? Guess::given : Guess::zero); },
+      [&](Solver& solver) {
+        results = solver.solve_many(in, out, memory, from_x ? Guess::given : Guess::zero);
+      },
       progress);
-  return record("Info")(result.converged, result.iterations, result.relative_residual, result.history,
-                        result.notes, result.reason, result.krylov, result.precision, result.seconds,
-                        result.transfer_seconds, result.null_space_share);
+  const nb::object info = record("Info");
+  nb::list infos;
+  for (const SolveResult& result : results) {
+    infos.append(info(result.converged, result.iterations, result.relative_residual, result.history,
+                      result.notes, result.reason, result.krylov, result.precision, result.seconds,
+                      result.transfer_seconds, result.null_space_share));
+  }
+  return infos;
 }
 
 void apply(Session& session, nb::handle r, nb::handle z) {
@@ -129,7 +142,7 @@ void define(nb::module_& module) {
       .def("set_null_space", give_dense<&Solver::set_null_space>)
       .def("setup", give_matrix<&Solver::setup>, any, nb::arg().none())
       .def("update", give_matrix<&Solver::update>, any, nb::arg().none())
-      .def("solve", solve, any, any, any, nb::arg().none())
+      .def("solve", solve, any, any, any, any, nb::arg().none())
       .def("apply", apply)
       .def("statistics", statistics);
   module.def("check_option",

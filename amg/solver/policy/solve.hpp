@@ -13,6 +13,9 @@ inline constexpr double least_true_gain = 0.7;
 // So many times in a row may that happen. Near rounding, each further pass can still gain a little.
 inline constexpr int false_claims_allowed = 3;
 
+// PCG's fp32 residual has drifted from the true one when it has fallen this far.
+inline constexpr double first_fp32_fall = 2e-5;
+
 // A method has diverged when its residual is this many times its least: half of x's digits are then lost.
 // PCG's residual can rise by the root of the condition number on its way down, so less would be too strict.
 inline constexpr double divergence = 1e8;
@@ -40,6 +43,10 @@ inline constexpr int longest_restart = 500;
 // is the cheaper way on.
 inline constexpr double reuse_slack = 1.5;
 inline constexpr int reuse_spare_iterations = 3;
+
+// When memory runs out, levels move to the host one by one. Below this depth they are too small for moving
+// one more to be worth another setup.
+inline constexpr int most_levels_moved_singly = 3;
 
 // A failed run is repeated up to its best iteration if that promises to cut the residual to this share.
 inline constexpr double worth_replaying = 0.7;

@@ -108,7 +108,6 @@ __global__ void __launch_bounds__(block_threads, least_blocks<Kernel>())
   follow_last_kernel();
   using Value = std::remove_extent_t<decltype(totals->value)>;
   constexpr int values = std::extent_v<decltype(totals->value)>;
-  static_assert(values <= block_threads / 32);
   __shared__ Value of_thread[values][block_threads];
   const int shift = OneLane ? 0 : lane_bits;
   const Offset i = first + ((blockIdx.x * block_threads + threadIdx.x) >> shift);
@@ -118,14 +117,18 @@ __global__ void __launch_bounds__(block_threads, least_blocks<Kernel>())
   for (int n = 0; n < values; ++n) of_thread[n][threadIdx.x] = sum[n];
   __syncthreads();
 
-  const int n = threadIdx.x / 32;  // A warp for each value.
-  if (n >= values) return;
-  Value total = 0;
+  // A warp for each value.
 #pragma unroll
-  for (int start = 0; start < block_threads; start += 32) total += of_thread[n][start + threadIdx.x % 32];
+  for (int round = 0; round < values; round += block_threads / 32) {
+    const int n = round + threadIdx.x / 32;
+    if (n >= values) return;
+    Value total = 0;
 #pragma unroll
-  for (int distance = 1; distance < 32; distance *= 2) total += exchange_with_lane(total, ~0U, distance);
-  if (threadIdx.x % 32 == 0) totals[blockIdx.x][n] = first > 0 ? totals[blockIdx.x][n] + total : total;
+    for (int start = 0; start < block_threads; start += 32) total += of_thread[n][start + threadIdx.x % 32];
+#pragma unroll
+    for (int distance = 1; distance < 32; distance *= 2) total += exchange_with_lane(total, ~0U, distance);
+    if (threadIdx.x % 32 == 0) totals[blockIdx.x][n] = first > 0 ? totals[blockIdx.x][n] + total : total;
+  }
 }
 
 template <class Total>

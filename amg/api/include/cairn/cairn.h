@@ -174,6 +174,11 @@ cairn_status cairn_update_values(cairn_solver* solver, const double* values,
 /* `result` may be NULL. With CAIRN_NOT_CONVERGED, it and x are filled in all the same. */
 cairn_status cairn_solve(cairn_solver* solver, const double* b, double* x, cairn_memory memory,
                          cairn_guess guess, cairn_result* result);
+/* The same for `count` right-hand sides, which share their passes over the matrices where the method allows
+ * it. Each column of b and x starts `stride` values after the one before. `results` is NULL or has `count`
+ * places. The status is CAIRN_NOT_CONVERGED if any has not converged. */
+cairn_status cairn_solve_many(cairn_solver* solver, int count, const double* b, double* x, int64_t stride,
+                              cairn_memory memory, cairn_guess guess, cairn_result* results);
 /* z = M r: one cycle from a zero guess. */
 cairn_status cairn_apply(cairn_solver* solver, const double* r, double* z, cairn_memory memory);
 
@@ -183,6 +188,8 @@ cairn_status cairn_get_setup_report(cairn_solver* solver, const cairn_setup_repo
 /* Of the last solve, and valid until the next. NULL if there was none, or it ended in an error. Not
  * collective. */
 const cairn_solve_report* cairn_last_solve(const cairn_solver* solver);
+/* The same for one column of the last solve, from 0. The function above gives the first. */
+const cairn_solve_report* cairn_last_solve_of(const cairn_solver* solver, int column);
 
 /* The options in turn, from index 0, and NULL after the last. */
 const cairn_option* cairn_describe_option(int index);

@@ -126,6 +126,10 @@ class Solver {
 
   // If it does not converge, x is the best iterate, and never has a larger residual than the guess.
   SolveResult solve(const double* b, double* x, Memory memory = Memory::host, Guess guess = Guess::zero);
+  // The same for several right-hand sides, with a result for each. Where the method allows it, they share
+  // their passes over the matrices.
+  std::vector<SolveResult> solve_many(const std::vector<const double*>& b, const std::vector<double*>& x,
+                                      Memory memory = Memory::host, Guess guess = Guess::zero);
   // z = M r: one cycle from a zero guess. It is a fixed linear map to fp64 rounding, or with
   // `apply-precision` mixed to fp32 rounding.
   void apply(const double* r, double* z, Memory memory = Memory::host);

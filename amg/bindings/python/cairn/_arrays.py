@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import math
 import sys
 from abc import ABC, abstractmethod
 from typing import Any
@@ -124,9 +125,18 @@ def vector(given: Any, rows: int, what: str) -> View:
     return view
 
 
-def start_from(guess: Any, b: View) -> View:
-    """A copy of `guess` in the form of b."""
-    given = vector(guess, b.shape[0], "x0")
+def transposed(given: Any, rows: int, what: str) -> View:
+    """The columns of a matrix, one after another."""
+    _, array, _ = _classify(given)
+    if len(array.shape) != 2 or array.shape[0] != rows:
+        raise BadInput(f"{what} must have two dimensions and {rows} rows, not the shape {tuple(array.shape)}")
+    return doubles(array.T, what)
+
+
+def start_from(given: View, b: View) -> View:
+    """A copy of a guess in the form of b."""
+    if math.prod(given.shape) != math.prod(b.shape):
+        raise BadInput("x0 and b must have the same number of columns")
     if type(given) is not type(b) or given.gpu != b.gpu:
         raise BadInput("x0 and b must be arrays of the same kind, on the same device")
     x = b.new_like()

@@ -123,9 +123,19 @@ class Solver:
         `ConvergenceWarning`. The options `tol`, `max_iterations`, `krylov` and `restart` can be given for
         this solve alone.
         """
-        x, info = self._solve(b, x0, options)
+        x, (info,) = self._solve(b, x0, options, _arrays.vector)
         _warn_unless_converged(info)
         return x, info
+
+    def solve_many(self, b: Any, x0: Any = None, **options: Any) -> tuple[Any, list[Info]]:
+        """As `solve`, for each column of the matrix b. Returns a matrix like b, and an `Info` per column.
+
+        Where the method allows it, the columns share their passes over the matrices.
+        """
+        x, infos = self._solve(b, x0, options, _arrays.transposed)
+        for info in infos:
+            _warn_unless_converged(info)
+        return x.T, infos
 
     def update(self, A: Any) -> None:
         """Takes a matrix with new values, and keeps the interpolation.
@@ -212,25 +222,29 @@ class Solver:
                 self._lent = matrix if matrix.lent else None
             self.statistics = session.statistics()
 
-    def _solve(self, b: Any, x0: Any, options: dict[str, Any]) -> tuple[Any, Info]:
+    def _solve(
+        self, b: Any, x0: Any, options: dict[str, Any], view: Callable[[Any, int, str], View]
+    ) -> tuple[Any, list[Info]]:
         with self._lock:
             with self._ranks.agreeing():
                 passing = _option_texts(options)
                 if fixed := sorted(passing.keys() - _solve_defaults().keys()):
                     raise BadInput(f"{fixed[0]} shapes the hierarchy, so give it to Solver and not to solve")
-                given = _arrays.vector(b, self.shape[0], "b")
-                x = given.new_like() if x0 is None else _arrays.start_from(x0, given)
+                given = view(b, self.shape[0], "b")
+                guess = None if x0 is None else view(x0, self.shape[0], "x0")
+                x = given.new_like() if guess is None else _arrays.start_from(guess, given)
+            count = given.shape[0] if view is _arrays.transposed else 1
             with self._using(given) as session:
                 try:
                     for name, value in passing.items():
                         session.set(name, value)
-                    info = session.solve(given, x, x0 is not None, self._progress)
+                    infos = session.solve(count, given, x, x0 is not None, self._progress)
                 finally:
                     for name in passing:
                         session.set(name, self._options.get(name, _solve_defaults()[name]))
-                if info.notes:  # The solver may have built its hierarchy anew.
+                if any(info.notes for info in infos):  # The solver may have built its hierarchy anew.
                     self.statistics = session.statistics()
-        return x.array, info
+        return x.array, infos
 
 
 class _SingleUse(Solver):
@@ -244,7 +258,7 @@ def solve(A: Any, b: Any, x0: Any = None, **options: Any) -> tuple[Any, Info]:
     """
     with _SingleUse(A, **options) as solver:
         notes = solver.statistics.notes
-        x, info = solver._solve(b, x0, {})
+        x, (info,) = solver._solve(b, x0, {}, _arrays.vector)
     info.notes[:0] = notes
     _warn_unless_converged(info)
     return x, info
