@@ -11,8 +11,7 @@ enum class Aggression { distance_two, twice };
 struct CoarsenOptions {
   Coarsening method = Coarsening::pmis;
   Aggression aggression = Aggression::distance_two;
-  int subdomain_rows =
-      0;  // The most in a subdomain of the Ruge-Stueben passes on a device; 0 to suit the method.
+  int subdomain_rows = INT32_MAX;  // The most in a subdomain of the Ruge-Stueben passes on a device.
   int shared_rounds = all_rounds;  // Of the independent sets.
 };
 

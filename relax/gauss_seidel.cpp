@@ -248,16 +248,16 @@ class InSubdomains final : public Smoother<T> {
 
 template <class T>
 std::unique_ptr<Smoother<T>> make_gauss_seidel(const DistMatrix& A, double scale,
-                                               const SmootherOptions& options, Index subdomain_rows) {
+                                               const SmootherOptions& options) {
   const Exec& exec = A.exec();
   if (exec.on_host()) return std::make_unique<RowByRow<T>>(A.share_local(), scale, options);
   auto triangles = std::make_shared<Triangles>();
-  if (A.rows() > 0) *triangles = split_into_triangles(exec, A.local(), subdomain_rows);
+  if (A.rows() > 0) *triangles = split_into_triangles(exec, A.local(), options.subdomain_rows);
   return std::make_unique<InSubdomains<T>>(std::move(triangles), scale, options);
 }
-template std::unique_ptr<Smoother<float>> make_gauss_seidel(const DistMatrix&, double, const SmootherOptions&,
-                                                            Index);
+template std::unique_ptr<Smoother<float>> make_gauss_seidel(const DistMatrix&, double,
+                                                            const SmootherOptions&);
 template std::unique_ptr<Smoother<double>> make_gauss_seidel(const DistMatrix&, double,
-                                                             const SmootherOptions&, Index);
+                                                             const SmootherOptions&);
 
 }  // namespace cairn

@@ -9,14 +9,9 @@
 
 namespace cairn {
 
-// A pass takes as long as its largest subdomain. At this size it smooths almost as well as one over
-// the rank.
-inline constexpr Index swept_subdomain_rows = 1024;
-
 // It smooths with A times `scale`.
 template <class T>
 std::unique_ptr<Smoother<T>> make_gauss_seidel(const DistMatrix& A, double scale,
-                                               const SmootherOptions& options,
-                                               Index subdomain_rows = swept_subdomain_rows);
+                                               const SmootherOptions& options);
 
 }  // namespace cairn

@@ -13,8 +13,6 @@ namespace {
 
 // One thread walks a line during setup, and joins its parts in each solve.
 constexpr Index longest_line = 1024;
-// Below this, a line would wander through couplings that are about equal, and gain nothing.
-constexpr double least_contrast = 1.5;
 // The largest eigenvalues of M^-1 A are those of a mass matrix, which are many, so they show quickly.
 constexpr int power_steps = 5;
 // The mean relative error of a packed value.
@@ -147,7 +145,7 @@ std::unique_ptr<LineJacobi<T>> with_given_weight(const DistMatrix& A, const Oper
                                                  const SmootherOptions& options) {
   const Exec& exec = A.exec();
   const Lines lines = trace_lines(
-      exec, strongest_links(exec, A.local(), least_contrast, options.symmetric_matrix), longest_line);
+      exec, strongest_links(exec, A.local(), options.line_contrast, options.symmetric_matrix), longest_line);
   Buffer<LineRow> rows(exec, A.rows());
   Buffer<Weight<T>> W(exec, A.rows());
   const double rounding = packed.sliced ? packing_error : 0;

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "amg/solver/policy/nodes.hpp"
 #include "interp/modes.hpp"
 #include "linalg/exec/launch.hpp"
 
@@ -11,13 +12,6 @@ namespace {
 constexpr int samples = 64;              // Per rank.
 constexpr Index surface_samples = 2048;  // One node in a hundred may lie on the surface.
 constexpr int largest_size = 8;
-// Longer rows are hubs or constraints, which say nothing of the others.
-constexpr Offset longest_sampled_row = 2048;
-// A sum is zero to rounding, or zero in a file that was printed with few digits.
-constexpr double exactly_zero = 1e-11;
-constexpr double nearly_zero = 1e-4;
-// Inertia and short coordinates leave less than this of a rotation's terms, and wrong coordinates much more.
-constexpr double rotation_residue = 0.02;
 
 // A set of nodes, as a Bloom filter.
 struct NodeSet {
@@ -63,7 +57,7 @@ struct VoteOnSize {
     double cross_terms = 0;
     for (const int r : below(size)) {
       const Range<Offset> row = A.row(first + r);
-      if (row.size() == 1 || row.size() > smaller(longest_sampled_row, total / 2)) return;
+      if (row.size() == 1 || row.size() > smaller(policy::longest_sampled_row, total / 2)) return;
       NodeSet touched;
       PlaceSums sums;
       for (const Offset k : team.share(row)) {
@@ -85,8 +79,8 @@ struct VoteOnSize {
       cross_terms += sums[largest_size];
     }
     if (!team.leads()) return;
-    const bool one_field = cross_sums > nearly_zero * cross_terms && whole_sums < cross_sums / 4;
-    const bool is_node = cross_sums <= exactly_zero * cross_terms || (same_nodes && !one_field);
+    const bool one_field = cross_sums > policy::nearly_zero * cross_terms && whole_sums < cross_sums / 4;
+    const bool is_node = cross_sums <= policy::exactly_zero * cross_terms || (same_nodes && !one_field);
     votes[2 * size] += 1;
     votes[2 * size + 1] += cross_terms > 0 && is_node ? 1 : 0;
   }
@@ -148,9 +142,10 @@ struct VoteOnRotations {
     const auto resists = [](const Totals<double, 2>& force, double share) {
       return force[0] > share * force[1];
     };
-    if (!team.leads() || resists(translation, rotation_residue / 10)) return;
-    votes[0] += resists(rotation, rotation_residue) ? 1 : 0;
-    votes[1] += !resists(rotation, rotation_residue) && resists(dilation, rotation_residue) ? 1 : 0;
+    if (!team.leads() || resists(translation, policy::rotation_residue / 10)) return;
+    votes[0] += resists(rotation, policy::rotation_residue) ? 1 : 0;
+    votes[1] +=
+        !resists(rotation, policy::rotation_residue) && resists(dilation, policy::rotation_residue) ? 1 : 0;
   }
 };
 

@@ -21,7 +21,7 @@ Rows denser_random_matrix(int rows) {
 class Coarseners : public OnEachBackend {
  protected:
   naive::Points coarse_points(const Rows& whole, const Owners& owners, Coarsening method, bool twice = false,
-                              int subdomain_rows = 0) const {
+                              int subdomain_rows = 4096) const {
     const DistMatrix A = distribute(whole, owners);
     const Splitting cf =
         coarsen(strong_couplings(A, {theta, 1}), {method, Aggression::twice, subdomain_rows}, twice);

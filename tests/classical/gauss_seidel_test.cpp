@@ -61,8 +61,9 @@ class GaussSeidel : public OnEachBackend {
   }
 
   template <class T>
-  double error(const Rows& whole, const Owners& owners, const SmootherOptions& options, bool from_zero,
-               Index subdomain_rows = swept_subdomain_rows) const {
+  double error(const Rows& whole, const Owners& owners, SmootherOptions options, bool from_zero,
+               Index subdomain_rows = 1024) const {
+    options.subdomain_rows = subdomain_rows;
     const DistMatrix A = distribute(whole, owners);
     const DistOperator packed{make_operator(*exec, A.share_local(), A.rows(), {Format::csr, scale}),
                               A.share_halo()};
@@ -71,7 +72,7 @@ class GaussSeidel : public OnEachBackend {
     Buffer<T> x = share<T>(A, start);
     Buffer<T> spare(*exec, x.size());
     Iterate<T> iterate{x.span(), spare.span()};
-    make_gauss_seidel<T>(A, scale, options, subdomain_rows)
+    make_gauss_seidel<T>(A, scale, options)
         ->smooth(packed, share<T>(A, b).view(), iterate, from_zero ? Sweep::first : Sweep::after_correction);
 
     const Vector actual = gather(A, iterate.x);

@@ -48,6 +48,11 @@ constexpr double most_sparsified = 0.01;
 constexpr double most_kept_by_mutual_couplings = 1.0 / 2;
 constexpr double most_kept_aggressively = 1.0 / 3;
 
+// The Ruge-Stueben passes take as long as their largest subdomain, so small ones are fast. But where fine
+// points must share a coarse one, every border is mended with extra coarse points, which fill the coarse
+// matrices.
+constexpr int rows_for_first_pass = 4096;
+constexpr int rows_for_both_passes = 16384;
 // Where the Ruge-Stueben pass has kept this share of a level's points, CLJP takes over, as in BoomerAMG.
 constexpr double slow_coarsening = 0.75;
 
@@ -151,6 +156,8 @@ ClassicalSettings classical_settings(const Plan& plan, const std::vector<LevelSi
     if (share_kept(levels, above) >= slow_coarsening && config.coarsening.method != Coarsening::pmis)
       settings.coarsening.method = Coarsening::cljp;
   }
+  settings.coarsening.subdomain_rows =
+      settings.coarsening.method == Coarsening::hmis ? rows_for_first_pass : rows_for_both_passes;
   return settings;
 }
 

@@ -15,6 +15,11 @@ constexpr double widest_fp32_spread = 1e12;
 // Convergence is as slow as in the worst region, and lines cost little where there are none. But a mesh with
 // a few flat elements has some such rows too, and those make no lines.
 constexpr double least_line_share = 0.1;
+// Below this, a line would wander through couplings that are about equal, and gain nothing.
+constexpr double least_line_contrast = 1.5;
+// A device's pass of Gauss-Seidel takes as long as its largest subdomain. At this size it smooths almost as
+// well as one over the rank.
+constexpr int swept_subdomain_rows = 1024;
 // After a slow solve, Chebyshev's polynomial has this degree.
 constexpr int sturdy_chebyshev_degree = 3;
 
@@ -124,6 +129,8 @@ SmootherOptions smoother_for(const Plan& plan, int depth, const LevelHints& /*hi
   const Config& config = plan.config;
   SmootherOptions options = config.smoother;
   options.symmetric_matrix = plan.properties.symmetric;
+  options.line_contrast = least_line_contrast;
+  options.subdomain_rows = swept_subdomain_rows;
   if (options.chebyshev_degree == automatic)
     options.chebyshev_degree = config.sturdy ? sturdy_chebyshev_degree : SmootherOptions{}.chebyshev_degree;
   if (options.method != Smoothing::automatic) return options;
