@@ -1,5 +1,6 @@
 // Launches, teams, primitives and the checking back end itself.
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <random>
 #include <set>
@@ -162,7 +163,7 @@ TEST(Checking, PoisonsNewMemoryAndFaultsOnAStrayAccess) {
   Ledger ledger;
   const auto exec = make_checking_exec(ledger);
   Buffer<double> fresh(*exec, 1);
-  EXPECT_GT(download(fresh)[0], 1e300);
+  EXPECT_TRUE(std::isnan(download(fresh)[0]));
   EXPECT_DEATH(*static_cast<volatile double*>(fresh.data()) = 1, "");
 }
 

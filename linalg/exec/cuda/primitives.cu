@@ -10,6 +10,33 @@
 #include "linalg/exec/elementwise.hpp"
 
 namespace cairn::with_cub {
+
+// An output iterator for running sums. It also writes the zero before the first, and hands the last to the
+// host, which saves a launch each.
+struct SumWriter {
+  using iterator_category = std::random_access_iterator_tag;
+  using value_type = Offset;
+  using difference_type = std::ptrdiff_t;
+  using pointer = void;
+  using reference = SumWriter;
+
+  Span<Offset> offsets;
+  Offset* for_host;
+  CudaExec::Signal signal;
+  Offset at = 1;
+
+  CAIRN_HD SumWriter operator+(Offset steps) const { return {offsets, for_host, signal, at + steps}; }
+  CAIRN_HD SumWriter operator[](Offset steps) const { return *this + steps; }
+  CAIRN_HD SumWriter operator*() const { return *this; }
+  __device__ void operator=(Offset sum) const {
+    offsets[at] = sum;
+    if (at == 1) offsets[0] = 0;
+    if (at + 1 < offsets.size || signal.flag == nullptr) return;
+    *for_host = sum;
+    cuda_launch::raise(signal);
+  }
+};
+
 namespace {
 
 // CUB's calls are made twice: once to size their workspace, once to work.
@@ -21,61 +48,41 @@ void run(const Exec& exec, const Call& call) {
   check(call(workspace.data(), bytes, as_cuda(exec).stream()), "CUB");
 }
 
-// An output iterator for running sums. It also writes the zero before the first, and hands the last to the
-// host, which saves a launch each.
-struct SumWriter {
-  using iterator_category = std::random_access_iterator_tag;
-  using value_type = Offset;
-  using difference_type = std::ptrdiff_t;
-  using pointer = void;
-  using reference = SumWriter;
-
-  Span<Offset> offsets;  // Empty for a sum that only the host wants.
-  Offset* for_host;
-  CudaExec::Signal signal;
-  Offset at = 1;
-
-  CAIRN_HD SumWriter operator+(Offset steps) const { return {offsets, for_host, signal, at + steps}; }
-  CAIRN_HD SumWriter operator[](Offset steps) const { return *this + steps; }
-  CAIRN_HD SumWriter operator*() const { return *this; }
-  __device__ void operator=(Offset sum) const {
-    if (!offsets.empty()) offsets[at] = sum;
-    if (!offsets.empty() && at == 1) offsets[0] = 0;
-    if (at + 1 < offsets.size || signal.flag == nullptr) return;
-    *for_host = sum;
-    cuda_launch::raise(signal);
-  }
-};
-
-// Runs call(space, bytes, stream, writer), and waits for the last sum that it writes.
+// Runs call(space, bytes, stream, count), and waits for the count. CUB writes it twice, first as zero.
 template <class Call>
-Offset last_sum_of(const Exec& exec, Span<Offset> offsets, const Call& call) {
+Offset selected_by(const Exec& exec, const Call& call) {
   const CudaExec& gpu = as_cuda(exec);
-  const SumWriter writer{offsets, static_cast<Offset*>(gpu.reduction_space().result), gpu.next_signal()};
+  Offset* const count = static_cast<Offset*>(gpu.reduction_space().result);
   run(exec, [&](void* space, std::size_t& bytes, cudaStream_t stream) {
-    return call(space, bytes, stream, writer);
+    return call(space, bytes, stream, count);
   });
-  gpu.await_bytes(writer.signal, sizeof(Offset));
-  return *writer.for_host;
+  const CudaExec::Signal done = gpu.next_signal();
+  copy_and_signal(gpu, nullptr, nullptr, 0, done);
+  gpu.await_bytes(done, sizeof(Offset));
+  return *count;
 }
 
-cudaError_t scan(void* space, std::size_t& bytes, cudaStream_t stream, const SumWriter& writer) {
+void scan(const Exec& exec, const SumWriter& writer) {
   const Span<Offset> counts = writer.offsets.from(1);
-  return cub::DeviceScan::InclusiveSum(space, bytes, counts.data, writer, counts.size, stream);
+  run(exec, [&](void* space, std::size_t& bytes, cudaStream_t stream) {
+    return cub::DeviceScan::InclusiveSum(space, bytes, counts.data, writer, counts.size, stream);
+  });
 }
 
 }  // namespace
 
-void add_up_counts(const Exec& exec, Span<Offset> offsets) {
-  run(exec, [&](void* space, std::size_t& bytes, cudaStream_t stream) {
-    return scan(space, bytes, stream, {offsets});
-  });
+void add_up_counts(const Exec& exec, Span<Offset> offsets) { scan(exec, {offsets}); }
+
+Offset counts_to_offsets(const Exec& exec, Span<Offset> offsets) {
+  const CudaExec& gpu = as_cuda(exec);
+  const SumWriter writer{offsets, static_cast<Offset*>(gpu.reduction_space().result), gpu.next_signal()};
+  scan(exec, writer);
+  gpu.await_bytes(writer.signal, sizeof(Offset));
+  return *writer.for_host;
 }
 
-Offset counts_to_offsets(const Exec& exec, Span<Offset> offsets) { return last_sum_of(exec, offsets, scan); }
-
 Offset select_flagged(const Exec& exec, Span<const std::uint8_t> flags, Span<Index> out) {
-  return last_sum_of(exec, {}, [&](void* space, std::size_t& bytes, cudaStream_t stream, SumWriter count) {
+  return selected_by(exec, [&](void* space, std::size_t& bytes, cudaStream_t stream, Offset* count) {
     return cub::DeviceSelect::Flagged(space, bytes, thrust::counting_iterator<Index>(0), flags.data, out.data,
                                       count, static_cast<int>(flags.size), stream);
   });
@@ -89,7 +96,7 @@ Offset sort_distinct(const Exec& exec, Span<Global> values, Global largest, Span
     return cub::DeviceRadixSort::SortKeys(space, bytes, keys, values.size, 0, bits, stream);
   });
   const Span<const Global> sorted{reinterpret_cast<const Global*>(keys.Current()), values.size};
-  return last_sum_of(exec, {}, [&](void* space, std::size_t& bytes, cudaStream_t stream, SumWriter count) {
+  return selected_by(exec, [&](void* space, std::size_t& bytes, cudaStream_t stream, Offset* count) {
     return cub::DeviceSelect::Unique(space, bytes, sorted.data, out.data, count, sorted.size, stream);
   });
 }
