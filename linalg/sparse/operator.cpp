@@ -45,6 +45,9 @@ Operator make_operator(const Exec& exec, std::shared_ptr<const Csr> A, Index own
 Operator make_operator(const Exec& exec, const SlotRows& P, const Shape& shape, Index owned_columns,
                        const OperatorOptions& options) {
   return make(exec, P, shape, owned_columns, options, [&] {
+    // cuSPARSE reads as many entries as the arrays hold, so it needs their exact number, which takes a wait.
+    if (options.format == Format::cusparse)
+      return std::make_shared<Csr>(to_csr(exec, P, shape.rows, shape.columns));
     Buffer<Offset> ptr = row_lengths(exec, P, shape.rows);
     add_up_counts(exec, ptr.span());
     return std::make_shared<Csr>(copy_rows(exec, P, shape, std::move(ptr)));

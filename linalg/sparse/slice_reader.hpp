@@ -11,6 +11,8 @@ class SliceReader {
  public:
   // The fewest with which a product does not spill.
   static constexpr int registers = is_batch<T> ? 64 : sizeof(T) == 8 || (WithLowBits && Ragged) ? 40 : 32;
+  // Whether those leave an epilogue no room for a second value.
+  static constexpr bool tight = !is_batch<T> && (Ragged || sizeof(T) == 8);
 
   // Asks for all of the slice at once, a 128-byte line a lane.
   CAIRN_HD SliceReader(const SlicedView& A, const Slice& slice, int lane)
@@ -25,8 +27,12 @@ class SliceReader {
   CAIRN_HD T product(Span<const T> x, T own) const {
     T total = 0;
     if (slice_.wide()) {
+      int step = 0;
       CAIRN_NO_UNROLL
-      for (int step = 0; step < slice_.length(); step += 4) total += wide_steps(step, x, own);
+      for (; step + 4 <= slice_.length(); step += 4) total += wide_steps<4>(step, x, own);
+      if (step + 3 == slice_.length()) total += wide_steps<3>(step, x, own);
+      if (step + 2 == slice_.length()) total += wide_steps<2>(step, x, own);
+      if (step + 1 == slice_.length()) total += wide_steps<1>(step, x, own);
       return total;
     }
     const WordDecoder decoder(slice_);
@@ -90,12 +96,12 @@ class SliceReader {
     return total;
   }
 
-  // The same for up to four steps of a wide slice.
+  // The same for a wide slice.
+  template <int N>
   CAIRN_HD T wide_steps(int step, Span<const T> x, T own) const {
-    WordPair pairs[4];
+    WordPair pairs[N];
     CAIRN_UNROLL
-    for (int u = 0; u < 4; ++u)
-      pairs[u] = step + u < slice_.length() ? load<false>(step + u).words : WordPair{};
+    for (int u = 0; u < N; ++u) pairs[u] = load<false>(step + u).words;
     T total = 0;
     CAIRN_UNROLL
     for (const WordPair& pair : pairs) total += wide_value<WithLowBits>(pair) * (x[pair.first] - own);

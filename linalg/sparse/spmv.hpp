@@ -54,8 +54,11 @@ template <bool OneLane, class T, class Reader, class Epilogue>
 struct SlicedProduct {
   using Sum = SumOf<Epilogue>;
   using Streams = void;
-  // 32 leave a multiprocessor full.
-  static constexpr int most_registers = OneLane ? Reader::registers : Reader::registers + 8;
+  // 32 leave a multiprocessor full, but a spill costs more than eight further ones do.
+  static constexpr bool loads_much = sizeof(std::declval<Epilogue>().load(0)) >
+                                     larger(sizeof(T), sizeof(int));
+  static constexpr int most_registers =
+      Reader::registers + (!OneLane || (loads_much && Reader::tight) ? 8 : 0);
   SlicedView A;
   RowSelection rows;
   Span<const T> x;

@@ -373,7 +373,9 @@ TEST_P(Update, GivesTheSameBitsWhateverPatternCameBefore) {
 TEST_P(Update, DoesWithoutItsRecordedPatternsWhenMemoryIsShort) {
   const KnownSystem before(MPI_COMM_WORLD, {.side = 8});
   const KnownSystem after(MPI_COMM_WORLD, {8, drifted});
-  Solver solver(MPI_COMM_WORLD, options().set("device", on_gpu() ? "gpu" : "checking").set("reusable", "on"));
+  Solver solver(
+      MPI_COMM_WORLD,
+      options().set("device", on_gpu() ? "gpu" : "checking").set("reusable", "on").set("transport", "mpi"));
   solver.setup(before.A.matrix());
   EXPECT_THAT(solver.statistics().notes, testing::IsEmpty());
   solver.set("device-memory", std::to_string(solver.statistics().peak_device_bytes - 1));
