@@ -55,8 +55,7 @@ struct SlicedProduct {
   using Sum = SumOf<Epilogue>;
   using Streams = void;
   // 32 leave a multiprocessor full, but a spill costs more than eight further ones do.
-  static constexpr bool loads_much = sizeof(std::declval<Epilogue>().load(0)) >
-                                     larger(sizeof(T), sizeof(int));
+  static constexpr bool loads_much = sizeof(std::declval<Epilogue>().load(0)) > sizeof(T);
   static constexpr int most_registers =
       Reader::registers + (!OneLane || (loads_much && Reader::tight) ? 8 : 0);
   SlicedView A;
