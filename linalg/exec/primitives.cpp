@@ -1,12 +1,14 @@
 #include "linalg/exec/primitives.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <optional>
 
 #include "cairn/error.hpp"
 #include "linalg/exec/checking/device.hpp"
 #include "linalg/exec/cuda/primitives.hpp"
+#include "linalg/exec/elementwise.hpp"
+#include "linalg/exec/host/primitives.hpp"
+#include "linalg/exec/launch.hpp"
 
 namespace cairn {
 namespace {
@@ -24,41 +26,20 @@ auto dispatch(const Exec& exec, Offset bytes, [[maybe_unused]] const OnGpu& on_g
   return on_host();
 }
 
-Offset add_up_on_host(Span<Offset> offsets) {
-  offsets[0] = 0;
-  std::partial_sum(offsets.data, offsets.data + offsets.size, offsets.data);
-  return offsets[offsets.size - 1];
+template <class Key>
+void sort_anywhere(const Exec& exec, Buffer<Key>& keys, Buffer<std::uint32_t>& values, Key largest) {
+  if (keys.empty()) return;
+  dispatch(
+      exec, 2 * keys.bytes() + values.bytes(), [&] { with_cub::sort_pairs(exec, keys, values, largest); },
+      [&] { with_threads::sort_pairs(exec, keys, values, largest); });
 }
 
-// A counting sort where the keys are dense, as the columns of a matrix are.
 template <class Key>
-Buffer<std::uint32_t> sort_on_host(const Exec& exec, Buffer<Key>& keys, Key largest) {
-  Buffer<std::uint32_t> origins(exec, keys.size());
-  Key* key = keys.data();
-  std::uint32_t* origin = origins.data();
-  if (largest > keys.size()) {
-    std::iota(origin, origin + keys.size(), 0U);
-    std::stable_sort(origin, origin + keys.size(), [&](auto a, auto b) { return key[a] < key[b]; });
-    std::sort(key, key + keys.size());
-    return origins;
-  }
-  std::vector<std::uint32_t> next(largest + 2);
-  for (const Offset i : below(keys.size())) ++next[key[i] + 1];
-  std::partial_sum(next.begin(), next.end(), next.begin());
-  for (const Offset i : below(keys.size())) origin[next[key[i]]++] = static_cast<std::uint32_t>(i);
-  for (Key k = 0; k <= largest; ++k) std::fill(key + (k > 0 ? next[k - 1] : 0), key + next[k], k);
+Buffer<std::uint32_t> sort_with_origins(const Exec& exec, Buffer<Key>& keys, Key largest) {
+  require_sortable(keys.size());
+  Buffer<std::uint32_t> origins = counting_from<std::uint32_t>(exec, 0, keys.size());
+  sort_anywhere(exec, keys, origins, largest);
   return origins;
-}
-
-template <class Key>
-Buffer<std::uint32_t> sort_anywhere(const Exec& exec, Buffer<Key>& keys, Key largest) {
-  if (keys.empty()) return {exec, 0};
-  if (keys.size() > UINT32_MAX) {
-    throw Error(Fault::bad_input, "one rank would sort more than 2^32 entries; use more ranks");
-  }
-  return dispatch(
-      exec, 2 * keys.bytes() + 4 * keys.size(), [&] { return with_cub::sort_keys(exec, keys, largest); },
-      [&] { return sort_on_host(exec, keys, largest); });
 }
 
 }  // namespace
@@ -67,7 +48,7 @@ void add_up_counts(const Exec& exec, Span<Offset> offsets) {
   if (offsets.size == 1) return set_zero(exec, offsets);
   dispatch(
       exec, 2 * offsets.bytes(), [&] { with_cub::add_up_counts(exec, offsets); },
-      [&] { add_up_on_host(offsets); });
+      [&] { with_threads::counts_to_offsets(offsets); });
 }
 
 Offset counts_to_offsets(const Exec& exec, Span<Offset> offsets) {
@@ -77,7 +58,7 @@ Offset counts_to_offsets(const Exec& exec, Span<Offset> offsets) {
   }
   return dispatch(
       exec, 2 * offsets.bytes(), [&] { return with_cub::counts_to_offsets(exec, offsets); },
-      [&] { return add_up_on_host(offsets); });
+      [&] { return with_threads::counts_to_offsets(offsets); });
 }
 
 Buffer<Index> positions_of(const Exec& exec, Span<const std::uint8_t> flags) {
@@ -85,14 +66,7 @@ Buffer<Index> positions_of(const Exec& exec, Span<const std::uint8_t> flags) {
   if (flags.empty()) return positions;
   const Offset count = dispatch(
       exec, flags.bytes(), [&] { return with_cub::select_flagged(exec, flags, positions.span()); },
-      [&] {
-        Offset found = 0;
-        for (const Offset i : below(flags.size)) {
-          positions.data()[found] = static_cast<Index>(i);
-          found += flags[i] != 0 ? 1 : 0;
-        }
-        return found;
-      });
+      [&] { return with_threads::select_flagged(flags, positions.span()); });
   positions.shrink(count);
   return positions;
 }
@@ -112,11 +86,20 @@ Buffer<Global> sorted_distinct(const Exec& exec, Span<Global> values, Global lar
 }
 
 Buffer<std::uint32_t> sort_keys(const Exec& exec, Buffer<Index>& keys, Index largest) {
-  return sort_anywhere(exec, keys, largest);
+  return sort_with_origins(exec, keys, largest);
 }
 
 Buffer<std::uint32_t> sort_keys(const Exec& exec, Buffer<Global>& keys, Global largest) {
-  return sort_anywhere(exec, keys, largest);
+  return sort_with_origins(exec, keys, largest);
+}
+
+void sort_pairs(const Exec& exec, Buffer<Index>& keys, Buffer<std::uint32_t>& values, Index largest) {
+  sort_anywhere(exec, keys, values, largest);
+}
+
+void require_sortable(Offset count) {
+  if (count > UINT32_MAX)
+    throw Error(Fault::bad_input, "one rank would sort more than 2^32 entries; use more ranks");
 }
 
 }  // namespace cairn

@@ -1,4 +1,4 @@
-// Scans, selections and sorts: CUB on a GPU, the standard library elsewhere.
+// Scans, selections and sorts: CUB on a GPU, OpenMP threads elsewhere.
 #pragma once
 
 #include "linalg/exec/buffer.hpp"
@@ -24,5 +24,9 @@ inline Buffer<Global> sorted_distinct(const Exec& exec, Buffer<Global> values) {
 // their order. There may be at most 2^32 keys.
 Buffer<std::uint32_t> sort_keys(const Exec& exec, Buffer<Index>& keys, Index largest);
 Buffer<std::uint32_t> sort_keys(const Exec& exec, Buffer<Global>& keys, Global largest);
+// The same with a value that moves with each key.
+void sort_pairs(const Exec& exec, Buffer<Index>& keys, Buffer<std::uint32_t>& values, Index largest);
+// Throws Error if 32 bits cannot number so many.
+void require_sortable(Offset count);
 
 }  // namespace cairn

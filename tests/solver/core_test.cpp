@@ -5,6 +5,7 @@
 #include <random>
 #include <set>
 
+#include "amg/bindings/thread_scope.hpp"
 #include "amg/solver/dense_inverse.hpp"
 #include "linalg/exec/launch.hpp"
 #include "linalg/exec/primitives.hpp"
@@ -113,14 +114,15 @@ TEST_P(Core, TablesSumAndSortAtEverySizeAndSayWhenTheyOverflow) {
 }
 
 TEST_P(Core, PrimitivesMatchTheStandardLibrary) {
+  const ThreadScope threads(3);  // The host divides so many keys among them.
   std::mt19937 random(1);
-  std::vector<Index> keys(5000);
-  for (Index& key : keys) key = static_cast<Index>(random() % 700);
+  std::vector<Index> keys(100003);
+  for (Index& key : keys) key = static_cast<Index>(random() % 17000);
 
   std::vector<std::uint32_t> origins(keys.size());
   std::iota(origins.begin(), origins.end(), 0);
   std::stable_sort(origins.begin(), origins.end(), [&](auto a, auto b) { return keys[a] < keys[b]; });
-  for (const Index largest : {699, 1 << 30}) {
+  for (const Index largest : {16999, 1 << 30}) {
     Buffer<Index> sorted = upload(*exec, keys);
     EXPECT_EQ(download(sort_keys(*exec, sorted, largest)), origins);
     EXPECT_TRUE(std::ranges::is_sorted(download(sorted)));
@@ -132,7 +134,7 @@ TEST_P(Core, PrimitivesMatchTheStandardLibrary) {
   for (const Index key : keys) {
     if (key % 2 == 1) positions.push_back(static_cast<Index>(odd.size()));
     odd.push_back(key % 2);
-    wide.push_back(Global{key} << 33);
+    wide.push_back(Global{key} << 31);
   }
   const std::set<Global> distinct(wide.begin(), wide.end());
   EXPECT_EQ(download(sorted_distinct(*exec, upload(*exec, wide))),

@@ -7,7 +7,6 @@
 
 #include "linalg/exec/cuda/launch.hpp"
 #include "linalg/exec/cuda/primitives.hpp"
-#include "linalg/exec/elementwise.hpp"
 
 namespace cairn::with_cub {
 
@@ -102,24 +101,23 @@ Offset sort_distinct(const Exec& exec, Span<Global> values, Global largest, Span
 }
 
 template <class Key>
-Buffer<std::uint32_t> sort_keys(const Exec& exec, Buffer<Key>& keys, Key largest) {
+void sort_pairs(const Exec& exec, Buffer<Key>& keys, Buffer<std::uint32_t>& values, Key largest) {
   using Bits = std::make_unsigned_t<Key>;
   const Offset count = keys.size();
-  Buffer<std::uint32_t> origins = counting_from<std::uint32_t>(exec, 0, count);
   Buffer<Key> other_keys(exec, count);
-  Buffer<std::uint32_t> other_origins(exec, count);
+  Buffer<std::uint32_t> other_values(exec, count);
   cub::DoubleBuffer<Bits> key_pair(reinterpret_cast<Bits*>(keys.data()),
                                    reinterpret_cast<Bits*>(other_keys.data()));
-  cub::DoubleBuffer<std::uint32_t> origin_pair(origins.data(), other_origins.data());
+  cub::DoubleBuffer<std::uint32_t> value_pair(values.data(), other_values.data());
   const int bits = static_cast<int>(std::bit_width(static_cast<Bits>(largest | 1)));
   run(exec, [&](void* space, std::size_t& bytes, cudaStream_t stream) {
-    return cub::DeviceRadixSort::SortPairs(space, bytes, key_pair, origin_pair,
+    return cub::DeviceRadixSort::SortPairs(space, bytes, key_pair, value_pair,
                                            static_cast<std::uint32_t>(count), 0, bits, stream);
   });
   if (key_pair.selector == 1) keys = std::move(other_keys);
-  return std::move(origin_pair.selector == 1 ? other_origins : origins);
+  if (value_pair.selector == 1) values = std::move(other_values);
 }
-template Buffer<std::uint32_t> sort_keys(const Exec&, Buffer<Index>&, Index);
-template Buffer<std::uint32_t> sort_keys(const Exec&, Buffer<Global>&, Global);
+template void sort_pairs(const Exec&, Buffer<Index>&, Buffer<std::uint32_t>&, Index);
+template void sort_pairs(const Exec&, Buffer<Global>&, Buffer<std::uint32_t>&, Global);
 
 }  // namespace cairn::with_cub

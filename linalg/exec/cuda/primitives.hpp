@@ -12,6 +12,6 @@ Offset counts_to_offsets(const Exec& exec, Span<Offset> offsets);
 Offset select_flagged(const Exec& exec, Span<const std::uint8_t> flags, Span<Index> out);
 Offset sort_distinct(const Exec& exec, Span<Global> values, Global largest, Span<Global> out);
 template <class Key>
-Buffer<std::uint32_t> sort_keys(const Exec& exec, Buffer<Key>& keys, Key largest);
+void sort_pairs(const Exec& exec, Buffer<Key>& keys, Buffer<std::uint32_t>& values, Key largest);
 
 }  // namespace cairn::with_cub

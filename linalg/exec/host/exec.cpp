@@ -5,11 +5,13 @@
 
 #include "linalg/exec/exec.hpp"
 #include "linalg/exec/host/limits.hpp"
+#include "linalg/exec/host/runs.hpp"
 
 namespace cairn {
 namespace {
 
 constexpr Offset huge_page = Offset{2} << 20;
+constexpr Offset least_shared_bytes = 1 << 18;  // For a thread to copy or set.
 
 // Large blocks are kept for reuse, because a fresh page costs a fault and the kernel's zeroing. With
 // those in use they stay within one and a half times the most that was ever in use.
@@ -59,8 +61,17 @@ class HostExec final : public Exec {
     idle_bytes_ += whole_pages(bytes);
   }
 
-  void move_bytes(void* to, const void* from, Offset bytes) const override { std::memcpy(to, from, bytes); }
-  void fill_bytes(void* to, int byte, Offset bytes) const override { std::memset(to, byte, bytes); }
+  void move_bytes(void* to, const void* from, Offset bytes) const override {
+    Runs(bytes, least_shared_bytes).for_each([=](int /*n*/, Offset first, Offset last) {
+      std::memcpy(static_cast<std::byte*>(to) + first, static_cast<const std::byte*>(from) + first,
+                  last - first);
+    });
+  }
+  void fill_bytes(void* to, int byte, Offset bytes) const override {
+    Runs(bytes, least_shared_bytes).for_each([=](int /*n*/, Offset first, Offset last) {
+      std::memset(static_cast<std::byte*>(to) + first, byte, last - first);
+    });
+  }
 
   mutable std::multimap<Offset, void*> idle_;
   mutable Offset idle_bytes_ = 0;
