@@ -226,11 +226,13 @@ Statistics Solver::statistics() const {
     copied[2 * level] += row.bytes_to_device;
     copied[2 * level + 1] += row.bytes_to_host;
   }
-  std::array peaks{context.ledger.device.peak, context.ledger.host.peak};
+  std::array peaks{context.ledger.device.peak, context.ledger.host.peak,
+                   context.exec(Place::device).pool_bytes()};
   context.comm.reduce(std::span(copied), MPI_SUM);
   context.comm.reduce(std::span<std::int64_t>(peaks), MPI_MAX);
   out.peak_device_bytes = peaks[0];
   out.peak_host_bytes = peaks[1];
+  out.pool_bytes = peaks[2];
   for (const std::size_t depth : below(out.levels.size())) {
     LevelStatistics& level = out.levels[depth];
     level.bytes_to_device = copied[2 * depth];

@@ -46,6 +46,7 @@ RunReport CairnContender::finish(std::span<double> x) {
   if (earlier_ && !figures.reused) remarks.emplace_back("the update built the hierarchy anew");
   return {.iterations = result_.iterations,
           .peak_bytes = figures.device == "cpu" ? figures.peak_host_bytes : figures.peak_device_bytes,
+          .pool_bytes = figures.pool_bytes,
           .grid_complexity = figures.grid_complexity,
           .operator_complexity = figures.operator_complexity,
           .remark = fmt::format("{}", fmt::join(remarks, "; "))};

@@ -91,9 +91,9 @@ double memory_ratio(const Contest& contest) {
 }  // namespace
 
 std::string measurement_header() {
-  return fmt::format("  {:<10}{:>10}{:>10}{:>10}{:>10}{:>6}{:>9}{:>7}{:>7}{:>8}  {}\n", "solver", "setup ms",
-                     "solve ms", "total ms", "first ms", "iter", "residual", "op cx", "B/row", "leanest",
-                     "setting");
+  return fmt::format("  {:<10}{:>10}{:>10}{:>10}{:>10}{:>6}{:>9}{:>7}{:>7}{:>6}{:>8}  {}\n", "solver",
+                     "setup ms", "solve ms", "total ms", "first ms", "iter", "residual", "op cx", "B/row",
+                     "pool", "leanest", "setting");
 }
 
 std::string measurement_lines(const Contest& contest, const Measurement& measurement) {
@@ -107,10 +107,11 @@ std::string measurement_lines(const Contest& contest, const Measurement& measure
     return fmt::format("  {:<10} {}{}{}\n", solver, setting, setting.empty() ? "" : ": ", trouble(run));
 
   std::string text = fmt::format(
-      "  {:<10}{:>10.2f}{:>10.2f}{:>10.2f}{:>10.2f}{:>6}{:>9.1e}{:>7}{:>7}{:>8}  {}\n", solver,
+      "  {:<10}{:>10.2f}{:>10.2f}{:>10.2f}{:>10.2f}{:>6}{:>9.1e}{:>7}{:>7}{:>6}{:>8}  {}\n", solver,
       run.setup_seconds * ms, run.solve_seconds * ms, run.seconds() * ms, best.first.seconds() * ms,
       run.outcome.iterations, run.relative_residual, figure(run.outcome.operator_complexity, 2),
       figure(contest.bytes_per_row(run.outcome.peak_bytes), 0),
+      figure(contest.bytes_per_row(run.outcome.pool_bytes), 0),
       figure(measurement.trials.size() > 1 ? contest.bytes_per_row(measurement.leanest_bytes()) : 0, 0),
       setting);
   if (!run.outcome.remark.empty()) text += fmt::format("    note: {}\n", run.outcome.remark);

@@ -23,6 +23,7 @@ Json run_json(const Run& run) {
           {"grid_complexity", if_known(run.outcome.grid_complexity)},
           {"operator_complexity", if_known(run.outcome.operator_complexity)},
           {"peak_bytes", if_known(run.outcome.peak_bytes)},
+          {"pool_bytes", if_known(run.outcome.pool_bytes)},
           {"remark", run.outcome.remark}};
 }
 

@@ -67,6 +67,7 @@ Json statistics_json(const Statistics& statistics) {
           {"grid_complexity", statistics.grid_complexity},
           {"operator_complexity", statistics.operator_complexity},
           {"peak_device_bytes", statistics.peak_device_bytes},
+          {"pool_bytes", statistics.pool_bytes},
           {"peak_host_bytes", statistics.peak_host_bytes},
           {"setup_notes", statistics.notes},
           {"levels", levels}};

@@ -97,8 +97,10 @@ std::string costs_text(const Statistics& statistics, const SolveResult& all_solv
                                seconds_text(statistics.setup_seconds), seconds_text(all_solves.seconds),
                                seconds_text(statistics.setup_seconds + all_solves.seconds),
                                seconds_text(statistics.transfer_seconds + all_solves.transfer_seconds)));
-  const std::string on_device =
+  std::string on_device =
       statistics.peak_device_bytes > 0 ? bytes_text(statistics.peak_device_bytes) + " on the device, " : "";
+  if (statistics.pool_bytes > 0)
+    on_device += "where the pool held " + bytes_text(statistics.pool_bytes) + ", ";
   text +=
       line("Memory", fmt::format("peak {}{} on the host{}", on_device, bytes_text(statistics.peak_host_bytes),
                                  statistics.ranks > 1 ? ", on the fullest rank" : ""));

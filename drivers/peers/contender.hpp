@@ -18,6 +18,7 @@ struct StoppingRule {
 struct RunReport {
   int iterations = 0;
   Offset peak_bytes = 0;  // The fullest rank's, A, b and x included.
+  Offset pool_bytes = 0;  // As in Cairn's statistics.
   double grid_complexity = 0;
   double operator_complexity = 0;
   std::string remark;

@@ -71,6 +71,8 @@ class Exec {
   // Returns idle pool memory to the system.
   virtual void trim() const {}
   virtual Offset free_bytes() const = 0;
+  // The most that a GPU's pool has held since arrange_idle, in use or not. Zero for other back ends.
+  virtual Offset pool_bytes() const { return 0; }
 
   // If set, called now and then while the host waits for the device. It may not throw.
   mutable std::function<void()> while_waiting;

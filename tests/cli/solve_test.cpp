@@ -145,6 +145,7 @@ TEST_P(Solve, AGeneratedProblemGivesItsSolutionAndAFullReport) {
   for (const char* key : {"iterations", "setup_seconds", "solve_seconds"}) EXPECT_GT(json.at(key), 0) << key;
   const bool gpu = GetParam() == "gpu";
   EXPECT_EQ(json.at("peak_device_bytes") > 0, gpu);
+  EXPECT_EQ(json.at("pool_bytes") > 0, gpu);
   EXPECT_EQ(json.at("card").is_string(), gpu);
   EXPECT_EQ(json.at("gpu_map").empty(), !gpu);
 

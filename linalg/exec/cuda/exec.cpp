@@ -32,6 +32,12 @@ std::shared_ptr<void> allocate_outside_pool(Offset bytes, bool on_device) {
   return {data, on_device ? cudaFree : cudaFreeHost};
 }
 
+Offset figure_of(cudaMemPool_t pool, cudaMemPoolAttr attribute) {
+  std::uint64_t bytes = 0;
+  check(cudaMemPoolGetAttribute(pool, attribute, &bytes), "a memory query");
+  return static_cast<Offset>(bytes);
+}
+
 }  // namespace
 
 // What kernels write for the host.
@@ -156,6 +162,8 @@ Exec::Replay CudaExec::record(std::function<void()> launches) const {
 // Parts of one slab cost nothing. Being in pieces, a slab needs more room, so it is only for a card
 // that has plenty.
 void CudaExec::arrange_idle(bool kept) const {
+  std::uint64_t from_now = 0;
+  check(cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReservedMemHigh, &from_now), "a memory query");
   if ((kept && !slab_too_small_) || (slab_ && slab_->in_use() > 0)) return;
   drop_slab();
   const Offset idle = idle_bytes();
@@ -182,11 +190,13 @@ void CudaExec::trim() const {
 }
 
 Offset CudaExec::idle_bytes() const {
-  std::uint64_t reserved = 0;
-  std::uint64_t used = 0;
-  check(cudaMemPoolGetAttribute(pool_, cudaMemPoolAttrReservedMemCurrent, &reserved), "a memory query");
-  check(cudaMemPoolGetAttribute(pool_, cudaMemPoolAttrUsedMemCurrent, &used), "a memory query");
-  return static_cast<Offset>(reserved - used) + (slab_ ? slab_bytes_ - slab_->in_use() : 0);
+  return figure_of(pool_, cudaMemPoolAttrReservedMemCurrent) -
+         figure_of(pool_, cudaMemPoolAttrUsedMemCurrent) + (slab_ ? slab_bytes_ - slab_->in_use() : 0);
+}
+
+Offset CudaExec::pool_bytes() const {
+  return larger(figure_of(pool_, cudaMemPoolAttrReservedMemHigh),
+                figure_of(pool_, cudaMemPoolAttrReservedMemCurrent));
 }
 
 Offset CudaExec::free_bytes() const {

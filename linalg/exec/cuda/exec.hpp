@@ -68,6 +68,7 @@ class CudaExec final : public Exec {
   void arrange_idle(bool kept) const override;
   void trim() const override;
   Offset free_bytes() const override;
+  Offset pool_bytes() const override;
 
  private:
   const void* reach_mark() const override;

@@ -85,6 +85,9 @@ struct Statistics {
   std::vector<std::string> notes;      // What setup chose, and why.
   std::vector<LedgerRow> ledger;       // This rank's, since the last setup began.
   std::string transport;               // Of the solve's halos: "mpi" or "peer". Empty on one rank.
+  // The most that a rank's GPU memory pool has held since the last setup began, idle memory included. The
+  // caller's own arrays are not in it.
+  std::int64_t pool_bytes = 0;
 };
 
 }  // namespace cairn
