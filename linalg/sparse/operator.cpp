@@ -14,22 +14,23 @@ Operator make(const Exec& exec, const Source& source, const Shape& shape, Index 
   const bool has_ghosts = shape.columns > owned_columns;
   const bool small = is_small(exec, shape, has_ghosts);
   const bool slice = options.format == Format::sliced || (options.format == Format::automatic && !small);
+  constexpr bool may_have_border = !std::is_same_v<Source, TransposedRows>;
+  const auto make_border = [&]([[maybe_unused]] Span<const std::uint8_t> flags) {
+    if constexpr (may_have_border) A.border = find_border(exec, source, shape, owned_columns, flags);
+  };
   // Padding multiplies an owned column by zero. A ghost in its place need not hold a number yet.
   if (slice && owned_columns > 0) {
     A.sliced = to_sliced(exec, source, shape,
                          {options.scale, options.with_low_bits, options.format == Format::sliced,
-                          options.avoid_padding, owned_columns});
+                          options.avoid_padding, owned_columns, make_border});
   }
   if (!A.sliced) A.csr = make_csr();
   if (options.format == Format::cusparse && exec.backend() == Backend::cuda)
     A.external = cusparse_spmv(exec, *A.csr);
 
-  if constexpr (!std::is_same_v<Source, TransposedRows>) {
-    if (has_ghosts && A.divisible() && (A.sliced || !small)) {
-      const Buffer<std::uint8_t> flags =
-          A.sliced ? std::move(A.sliced->has_ghosts) : rows_with_ghosts(exec, source, shape, owned_columns);
-      A.border = find_border(exec, source, shape, owned_columns, flags.view());
-    }
+  if constexpr (may_have_border) {
+    if (has_ghosts && A.divisible() && !A.sliced && !small)
+      make_border(rows_with_ghosts(exec, source, shape, owned_columns).view());
   }
   return A;
 }

@@ -109,11 +109,10 @@ struct Sliced {
   int lane_bits = 0;  // A row has 2^lane_bits lanes.
   Buffer<Slice> slices;
   Buffer<WordPair> words;
-  Buffer<LowBitsPair> low_bits;     // Empty unless the matrix is also needed to full fp32 precision.
-  Buffer<float> row_sums;           // Empty unless the matrix is square.
-  Buffer<RowShape<float>> shapes;   // The same, and only until the smoother has been made.
-  Buffer<std::uint8_t> has_ghosts;  // For each row of a matrix with ghosts, until its border has been made.
-  bool ragged = false;              // Never on the host.
+  Buffer<LowBitsPair> low_bits;    // Empty unless the matrix is also needed to full fp32 precision.
+  Buffer<float> row_sums;          // Empty unless the matrix is square.
+  Buffer<RowShape<float>> shapes;  // The same, and only until the smoother has been made.
+  bool ragged = false;             // Never on the host.
 
   Offset bytes() const { return slices.bytes() + words.bytes() + row_sums.bytes(); }
   SlicedView view() const {

@@ -303,17 +303,20 @@ std::optional<Sliced> to_sliced(const Exec& exec, const Source& source, const Sh
   Buffer<Offset> sizes(exec, A.slices.size() + 1);
   Buffer<Offset> ragged_sizes(exec, sizes.size());
   Buffer<Index> lengths(exec, may_be_ragged ? shape.rows : 0);
-  A.has_ghosts = zeros<std::uint8_t>(exec, shape.columns > packing.first_ghost ? shape.rows : 0);
+  Buffer<std::uint8_t> has_ghosts =
+      zeros<std::uint8_t>(exec, shape.columns > packing.first_ghost ? shape.rows : 0);
   SliceRows<Source> planning = in;
   planning.readers = larger(in.readers, lanes);
   const Offset bytes_read = 12 * shape.entries + 8 * Offset{shape.rows};
   const auto totals =
       for_each_row(exec, {A.slices.size(), bytes_read, slice_lanes},
                    PlanSlice<Source>{planning, A.slices.span(), sizes.span().from(1),
-                                     ragged_sizes.span().from(1), lengths.span(), A.has_ghosts.span()});
+                                     ragged_sizes.span().from(1), lengths.span(), has_ghosts.span()});
   const Offset padded = totals[padded_all] * Slice::alignment;
   if (padded > 2 * (shape.entries + shape.rows) && !packing.despite_padding) return std::nullopt;
   if (totals[padded_all] > INT32_MAX) return std::nullopt;
+  if (!has_ghosts.empty()) packing.make_border(has_ghosts.view());
+  has_ghosts = {};
   const Offset fewer = totals[ragged_all] * Slice::alignment;
   A.ragged =
       may_be_ragged && fewer <= UINT32_MAX && static_cast<double>(fewer) < 0.85 * static_cast<double>(padded);
