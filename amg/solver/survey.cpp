@@ -180,9 +180,12 @@ Properties survey(const DistMatrix& A, Span<double> norms) {
   sums.insert(sums.end(), {own_entries, graph[SurveyGraph::squared_lengths], graph[SurveyGraph::pairs],
                            graph[SurveyGraph::cycles]});
   enum { entries = Findings::count, squared_lengths, pairs, cycles };
-  std::array extremes{found.largest, -found.smallest, -found.least_sum};
+  std::array extremes{found.largest, -found.smallest, -found.least_sum,
+                      static_cast<double>(A.exec().longest_row)};
   A.comm().reduce(std::span<double>(sums), MPI_SUM);
   A.comm().reduce(std::span<double>(extremes), MPI_MAX);
+  // One rank's long row is a long column on the others, and so a long row of their restrictions.
+  A.exec().longest_row = static_cast<Offset>(extremes[3]);
 
   const auto rows = static_cast<double>(A.partition().total());
   const double negative = sums[Findings::negative_rows];

@@ -16,6 +16,25 @@ Buffer<Offset> widened(const Exec& exec, IntegerBuffer offsets) {
   return converted<Offset>(exec, std::get<Buffer<std::int32_t>>(offsets));
 }
 
+// The lowest number wraps to the highest, which is out of range too.
+template <class Id>
+struct LessOne {
+  Span<const Id> from;
+  Span<Id> to;
+
+  CAIRN_HD Id load(Offset k) const { return from[k]; }
+  CAIRN_HD void operator()(Offset k, Id id) const {
+    to[k] = static_cast<Id>(static_cast<std::make_unsigned_t<Id>>(id) - 1);
+  }
+};
+
+template <class Id>
+IntegerBuffer less_one(const Exec& exec, const Buffer<Id>& ids) {
+  Buffer<Id> less(exec, ids.size());
+  for_each_element(exec, {ids.size(), 2 * ids.bytes()}, LessOne<Id>{ids.view(), less.span()});
+  return less;
+}
+
 template <class Id>
 CAIRN_HD std::uint64_t hash_of(Offset position, Id number) {
   const auto a = static_cast<std::uint32_t>(position);
@@ -24,7 +43,8 @@ CAIRN_HD std::uint64_t hash_of(Offset position, Id number) {
   return std::uint64_t{b ^ (a * 0x9E3779B1U + 0x85EBCA6BU)} * (a ^ (b * 0x7FEB352DU + 0xC2B2AE35U));
 }
 
-// The first row with each fault, a hash of the offsets and columns, and the entries in other ranks' columns.
+// The first row with each fault, a hash of the offsets and columns, the entries in other ranks' columns, and
+// those in the longest row.
 struct Faults {
   Index offsets = no_row;
   Index range = no_row;
@@ -32,6 +52,7 @@ struct Faults {
   Index order = no_row;
   std::uint64_t pattern = 0;
   Offset foreign = 0;
+  Offset longest = 0;
 
   CAIRN_HD void merge(const Faults& other) {
     offsets = smaller(offsets, other.offsets);
@@ -40,6 +61,7 @@ struct Faults {
     order = smaller(order, other.order);
     pattern += other.pattern;
     foreign += other.foreign;
+    longest = larger(longest, other.longest);
   }
 };
 
@@ -51,6 +73,7 @@ struct CheckRow {
   Span<const Id> col;
   Global first;
   Global total;
+  Offset most_entries;  // A longer row is only measured.
 
   template <class Team>
   CAIRN_HD void operator()(const Team& team, Index i, Faults& faults) const {
@@ -59,6 +82,8 @@ struct CheckRow {
       faults.offsets = smaller(faults.offsets, i);
       return;
     }
+    faults.longest = larger(faults.longest, row.size());
+    if (row.size() > most_entries) return;
     if (team.leads()) faults.pattern += hash_of(row.last, -1 - i);
     bool diagonal = false;
     bool outside = false;
@@ -170,10 +195,17 @@ template <class Id>
 Faults check_rows(const Exec& exec, const Partition& partition, Span<const Offset> ptr, Span<const Id> ids) {
   const Index rows = partition.count();
   const Work work{rows, ptr.bytes() + ids.bytes(), lanes_for(rows, ids.size)};
-  const Faults faults =
-      rows == partition.total()
-          ? for_each_row(exec, work, CheckRow<Id, false>{ptr, ids, partition.first(), partition.total()})
-          : for_each_row(exec, work, CheckRow<Id, true>{ptr, ids, partition.first(), partition.total()});
+  const auto check = [&](Offset most_entries) {
+    const Global first = partition.first();
+    const Global total = partition.total();
+    return rows == total ? for_each_row(exec, work, CheckRow<Id, false>{ptr, ids, first, total, most_entries})
+                         : for_each_row(exec, work, CheckRow<Id, true>{ptr, ids, first, total, most_entries});
+  };
+  // Long rows wait until the launches know of them.
+  exec.longest_row = 0;
+  Faults faults = check(gpu_sizes::long_row);
+  exec.longest_row = faults.longest;
+  if (faults.longest > gpu_sizes::long_row) faults = check(faults.longest);
   refuse_row(partition, faults.offsets, "has offsets that do not ascend from 0");
   refuse_column(exec, partition, ptr, ids, faults.range);
   refuse_row(partition, faults.diagonal, "has no diagonal entry");
@@ -208,6 +240,11 @@ bool needs_joining(const RawRows& raw, const Partition& partition) {
 }
 
 }  // namespace
+
+void count_from_zero(const Exec& exec, RawRows& raw) {
+  for (IntegerBuffer* integers : {&raw.offsets, &raw.columns})
+    *integers = std::visit([&](const auto& ids) { return less_one(exec, ids); }, *integers);
+}
 
 Assembly assemble_with_map(const Exec& exec, const Comm& comm, RawRows raw) {
   const auto stage = exec.ledger().open(Stage::input);

@@ -28,6 +28,9 @@ struct RawRows {
   std::optional<RawOffDiagonal> off_diagonal = std::nullopt;
 };
 
+// Puts new arrays in the place of offsets and columns that count from 1.
+void count_from_zero(const Exec& exec, RawRows& raw);
+
 struct Assembly {
   DistMatrix A;
   EntryMap map;

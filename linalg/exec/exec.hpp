@@ -76,6 +76,8 @@ class Exec {
 
   // If set, called now and then while the host waits for the device. It may not throw.
   mutable std::function<void()> while_waiting;
+  // The entries in the longest row of the caller's matrix. If they are very many, teams get more lanes.
+  mutable Offset longest_row = 0;
 
  protected:
   mutable bool recording_ = false;

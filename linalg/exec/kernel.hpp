@@ -10,6 +10,7 @@
 // another process has a member type `Polls`, and the kernels after it do not start early.
 #pragma once
 
+#include <cmath>
 #include <functional>
 
 #include "linalg/exec/cuda/sizes.hpp"
@@ -27,6 +28,8 @@ struct Work {
   void* landing = nullptr;
   // A reducing launch drops its total and marks the queue, which saves the launch that Exec::mark takes.
   bool marks = false;
+  // No team has a long row, whatever the caller's matrix has.
+  bool short_rows = false;
 };
 
 // The power of two at or above `count`, within limits that are powers of two.
@@ -47,6 +50,14 @@ inline int lanes_for(Offset rows, Offset entries) {
 // The same where a few rows may hold most of the entries: rows too few to fill a GPU get more lanes anyway.
 inline int lanes_for_uneven(Offset rows, Offset entries) {
   return larger(lanes_for(rows, entries), power_of_two(lanes_to_fill(rows + 1), 1, 8));
+}
+
+// The same work with so many lanes that a row of `longest` entries takes about as long as all the others.
+inline Work with_lanes_for(Offset longest, Work work) {
+  if (longest <= gpu_sizes::long_row || work.short_rows) return work;
+  const double ratio = static_cast<double>(longest) / static_cast<double>(work.count);
+  work.lanes = power_of_two(std::sqrt(gpu_sizes::lanes_per_entry_wait * ratio), work.lanes);
+  return work;
 }
 
 struct NoSum {

@@ -20,8 +20,14 @@ struct CsrView {
   // columns that the row has.
   template <class Team, class Visit>
   CAIRN_HD void for_row(const Team& team, Index i, const Visit& visit, int skipped_per_lane = 0) const {
-    const Offset first = ptr[i];
-    const auto length = static_cast<Index>(ptr[i + 1] - first);
+    for_entries(team, row(i), visit, skipped_per_lane);
+  }
+  // The same for a run of one row's entries.
+  template <class Team, class Visit>
+  CAIRN_HD void for_entries(const Team& team, Range<Offset> entries, const Visit& visit,
+                            int skipped_per_lane = 0) const {
+    const Offset first = entries.first;
+    const auto length = static_cast<Index>(entries.last - first);
     for (Index e = team.lane() + skipped_per_lane * team.size(); e < length;
          e += loads_in_flight * team.size()) {
       Index columns[loads_in_flight];

@@ -13,7 +13,9 @@ Operator make(const Exec& exec, const Source& source, const Shape& shape, Index 
   Operator A{&exec, shape, options.scale};
   const bool has_ghosts = shape.columns > owned_columns;
   const bool small = is_small(exec, shape, has_ghosts);
-  const bool slice = options.format == Format::sliced || (options.format == Format::automatic && !small);
+  if (options.format != Format::sliced) A.long_rows = find_long_rows(exec, source, shape.rows);
+  const bool slice = options.format == Format::sliced ||
+                     (options.format == Format::automatic && !small && A.long_rows.rows.empty());
   constexpr bool may_have_border = !std::is_same_v<Source, TransposedRows>;
   const auto make_border = [&]([[maybe_unused]] Span<const std::uint8_t> flags) {
     if constexpr (may_have_border) A.border = find_border(exec, source, shape, owned_columns, flags);

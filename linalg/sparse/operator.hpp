@@ -7,6 +7,7 @@
 #include "linalg/sparse/block_operator.hpp"
 #include "linalg/sparse/border.hpp"
 #include "linalg/sparse/cusparse.hpp"
+#include "linalg/sparse/long_rows.hpp"
 #include "linalg/sparse/slicing.hpp"
 
 namespace cairn {
@@ -30,6 +31,7 @@ struct Operator {
   std::shared_ptr<const BlockOperator> blocks;  // Null unless it is stored by blocks. Has the scale.
   ExternalSpmv external;                        // Empty unless a library multiplies.
   std::optional<Border> border;  // Empty if there are no ghosts, or if a product takes them with the rest.
+  LongRows long_rows;            // Empty unless the matrix is CSR on a device.
 
   // Whether its products can go into a graph.
   bool recordable() const { return !external; }

@@ -21,16 +21,51 @@ struct RowSelection {
   Offset count() const { return first < last ? last - start() : 0; }
 };
 
+template <class T>
+struct CsrTerms {
+  CsrView A;
+  Index owned;  // The border has the columns from here on.
+  bool square;
+  Span<const T> x;
+
+  // This lane's share of the product over some entries of row i. `unfinished` says that the border has
+  // others.
+  template <class Team>
+  CAIRN_HD Wide<T> share(const Team& team, Index i, Range<Offset> entries, bool unfinished) const {
+    const T for_ghosts = unfinished && square ? x[i] : T(0);
+    Wide<T> product = 0;
+    A.for_entries(team, entries,
+                  [&](Index j, double a) { product += a * Wide<T>(j < owned ? x[j] : for_ghosts); });
+    return product;
+  }
+};
+
+template <class T>
+struct PieceProduct {
+  CsrTerms<T> terms;
+  RowSelection rows;
+  LongRowsView<T> long_rows;
+
+  template <class Team>
+  CAIRN_HD void operator()(const Team& team, Offset n) const {
+    const Index i = long_rows.rows[n / long_rows.pieces];
+    if (!rows.takes(i)) return;
+    const Range<Offset> row = terms.A.row(i);
+    const auto start = [&](Offset piece) { return row.first + row.size() * piece / long_rows.pieces; };
+    const Offset piece = n % long_rows.pieces;
+    const Wide<T> sum = team.sum(terms.share(team, i, {start(piece), start(piece + 1)}, rows.border.has(i)));
+    if (team.leads()) long_rows.sums[n] = sum;
+  }
+};
+
 template <class T, class Epilogue>
 struct CsrProduct {
   using Sum = SumOf<Epilogue>;
   using Streams = void;
-  CsrView A;
+  CsrTerms<T> terms;
   double scale;
   RowSelection rows;
-  Index owned;  // The border has the columns from here on.
-  bool square;
-  Span<const T> x;
+  LongRowsView<T> long_rows;
   Epilogue epilogue;
 
   template <class Team>
@@ -39,9 +74,9 @@ struct CsrProduct {
     if (!rows.takes(i)) return;
     const bool unfinished = rows.border.has(i);
     const auto loaded = epilogue.load(i);
-    const T for_ghosts = unfinished && square ? x[i] : T(0);
-    Wide<T> product = 0;
-    A.for_row(team, i, [&](Index j, double a) { product += a * Wide<T>(j < owned ? x[j] : for_ghosts); });
+    const Range<Offset> row = terms.A.row(i);
+    const bool in_pieces = long_rows.pieces > 0 && row.size() > gpu_sizes::long_row;
+    Wide<T> product = in_pieces ? long_rows.share(team, i) : terms.share(team, i, row, unfinished);
     product = scale * team.sum(product);
     if (!team.leads()) return;
     if (unfinished) return rows.border.keep<T>(i, product);
@@ -222,7 +257,11 @@ SumOf<Epilogue> multiply(const Operator& A, Range<Index> range, Span<const T> x,
   const auto work = [&](Offset of_matrix, int lanes) {
     const auto whole = static_cast<double>(of_matrix + Offset{A.shape.columns} * Offset{sizeof(T)});
     const auto share = static_cast<Offset>(whole / larger(A.shape.rows, 1) * range.size());
-    return Work{rows.count(), share + Epilogue::bytes * range.size(), lanes, landing};
+    return Work{.count = rows.count(),
+                .bytes = share + Epilogue::bytes * range.size(),
+                .lanes = lanes,
+                .landing = landing,
+                .short_rows = true};
   };
 
   if constexpr (!is_batch<T>) {
@@ -235,10 +274,13 @@ SumOf<Epilogue> multiply(const Operator& A, Range<Index> range, Span<const T> x,
     }
   }
   if (!A.sliced) {
-    return for_each_row(
-        exec, work(A.csr->bytes(), lanes_for_uneven(A.shape.rows, A.shape.entries)),
-        CsrProduct<T, Epilogue>{A.csr->view(), A.scale, rows, A.border ? A.border->owned : INT32_MAX,
-                                A.border && A.border->square, x, epilogue});
+    const CsrTerms<T> terms{A.csr->view(), A.border ? A.border->owned : INT32_MAX,
+                            A.border && A.border->square, x};
+    const LongRowsView<T> long_rows = A.long_rows.view<T>();
+    for_each_row(exec, {long_rows.sums.size, 0, gpu_sizes::warp_lanes},
+                 PieceProduct<T>{terms, rows, long_rows});
+    return for_each_row(exec, work(A.csr->bytes(), lanes_for_uneven(A.shape.rows, A.shape.entries)),
+                        CsrProduct<T, Epilogue>{terms, A.scale, rows, long_rows, epilogue});
   }
   const Sliced& S = *A.sliced;
   const Work sliced = work(S.bytes() + (WithLowBits ? S.low_bits.bytes() : 0), 1 << S.lane_bits);

@@ -98,6 +98,28 @@ TEST_P(Operators, RowsOfEveryLengthMultiplyExactly) {
   }
 }
 
+TEST_P(Operators, VeryLongRowsAreSummedInPieces) {
+  constexpr int n = gpu_sizes::long_row + 50;
+  Rows rows = grid_laplacian(n, 1, 1);
+  Vector x(n);
+  Vector expected(n);
+  for (const int j : below(n)) {
+    x[j] = j % 13;
+    rows[7][j] = 1 + j % 5;
+    rows[n - 1][j] = -1 - j % 3;
+    if (j < gpu_sizes::long_row) rows[40][j] = 2;
+  }
+  for (const int i : below(n)) {
+    for (const auto& [j, value] : rows[i]) expected[i] += value * x[j];
+  }
+  for (const Owners& owners : partitions(rows)) {
+    const DistMatrix A = distribute(rows, owners);
+    EXPECT_EQ(A.comm().sum(pack(A, {}).local.long_rows.rows.size()), exec->on_host() ? 0 : 2);
+    EXPECT_EQ(times<double>(A, {Format::csr}, x), expected);
+    EXPECT_EQ(times<float>(A, {}, x), expected);
+  }
+}
+
 TEST_P(Operators, RoundingKeepsSymmetryAndRowSums) {
   const Rows rows = random_graph_laplacian(200, 8, 3);
   const DistMatrix A = distribute(rows, partitions(rows)[0]);
@@ -136,9 +158,8 @@ TEST_P(Operators, InterpolationAndItsTransposeArePackedExactly) {
       multiply(A, below(A.shape.rows), upload(*exec, x).view(), Store<float>{y.span()});
       return download(y);
     };
-    for (const OperatorOptions& options : {OperatorOptions{Format::csr},
-                                           {Format::sliced},
-                                           {.format = Format::sliced, .avoid_padding = true}}) {
+    for (const OperatorOptions& options : std::vector<OperatorOptions>{
+             {Format::csr}, {Format::sliced}, {.format = Format::sliced, .avoid_padding = true}}) {
       EXPECT_EQ(result(make_operator(*exec, SlotRows{P.view()}, {rows, columns, R.entries}, columns, options),
                        coarse),
                 expected);
@@ -153,9 +174,8 @@ TEST_P(Operators, InterpolationAndItsTransposeArePackedExactly) {
 TEST_P(Operators, JacobiSmoothersMatchTheirFormulas) {
   const Rows rows = random_matrix(120, 4);
   const Vector b = random_vector(120, 5);
-  for (const SmootherOptions& options : {SmootherOptions{Smoothing::jacobi, 0.7, 2},
-                                         {Smoothing::l1_jacobi, 1.5, 2},
-                                         {Smoothing::l1_jacobi, 0, 2}}) {
+  for (const SmootherOptions& options : std::vector<SmootherOptions>{
+           {Smoothing::jacobi, 0.7, 2}, {Smoothing::l1_jacobi, 1.5, 2}, {Smoothing::l1_jacobi, 0, 2}}) {
     Vector x(120);
     for (int sweep = 0; sweep < 4; ++sweep) {
       const Vector Ax = product(dense(rows), x);
@@ -191,7 +211,7 @@ TEST_P(Operators, APackedMatrixGetsWeightsJustBelowThoseOfItsOriginal) {
     return gather(A, x.view());
   };
   for (const SmootherOptions& method :
-       {SmootherOptions{}, {Smoothing::l1_jacobi, 1}, {Smoothing::jacobi, 1}}) {
+       std::vector<SmootherOptions>{{}, {Smoothing::l1_jacobi, 1}, {Smoothing::jacobi, 1}}) {
     const Vector exact = weights(0.0, {Format::csr, 4}, method);
     for (const Format format : {Format::csr, Format::sliced}) {
       const Vector rounded = weights(0.0F, {format, 4, false, true}, method);

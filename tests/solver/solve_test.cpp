@@ -89,6 +89,27 @@ TEST_P(Solves, ALongRowDoesNotStallANearlySingularSystem) {
   for (const double value : x) ASSERT_NEAR(value, 1e4, 1e-4);
 }
 
+// A dense row gives every team of a GPU more lanes.
+TEST_P(Solves, EveryMethodTakesADenseRow) {
+  if (GetParam() == Backend::checking) GTEST_SKIP() << "too large for the emulated device";
+  Rows A = grid_laplacian(30, 30, 30);
+  constexpr int hub = 20000;
+  for (const int i : below(static_cast<int>(A.size()))) {
+    if (A[hub].contains(i)) continue;
+    A[hub][i] = A[i][hub] = -1e-3;
+    A[i][i] += 1e-3;
+    A[hub][hub] += 1e-3;
+  }
+  for (const char* words : {"", "aggressive-levels=1 multipass-sweeps=1", "precision=double",
+                            "matrix-format=sliced", "reorder=on", "method=aggregation",
+                            "coarsening=hmis smoother=symmetric-gauss-seidel", "smoother=line"}) {
+    const Solved solved = solve(A, words);
+    EXPECT_TRUE(solved.result.converged) << words;
+    EXPECT_LE(solved.result.iterations, 30) << words;
+    EXPECT_LT(solved.error, 1e-6) << words;
+  }
+}
+
 TEST_P(Solves, FailuresStopEarlyWithTheirCause) {
   const Solved diverging = solve(grid(), "krylov=none smoother=jacobi weight=4 precision=double");
   EXPECT_FALSE(diverging.result.converged);
