@@ -51,15 +51,15 @@ struct Carrier {
     return take(span_of<std::int64_t>(integers, size), borrow);
   }
 
-  Offset entries(Integers offsets, Integers columns, Offset rows) const {
+  Offset entries(Integers offsets, Integers columns, Offset rows, int first = 0) const {
     for (const Integers& integers : {offsets, columns})
       require(integers.bits == 32 || integers.bits == 64, "the matrix's integers must have 32 or 64 bits");
     const Offset last = offsets.bits == 32
                             ? download_one(from, span_of<std::int32_t>(offsets, rows + 1), rows)
                             : download_one(from, span_of<Offset>(offsets, rows + 1), rows);
-    require(last >= 0 && last < Offset{1} << 56, "the matrix's last offset is not a count of entries");
-    require(last == 0 || columns.data != nullptr, "an array of the matrix is null");
-    return last;
+    require(last >= first && last < Offset{1} << 56, "the matrix's last offset is not a count of entries");
+    require(last == first || columns.data != nullptr, "an array of the matrix is null");
+    return last - first;
   }
 
   Entries entries(const Matrix& A) const {
@@ -72,7 +72,8 @@ struct Carrier {
                 : "an array of the matrix is null");
     const OffDiagonalBlock block = A.off_diagonal.value_or(OffDiagonalBlock{});
     require(block.offsets.data != nullptr || block.columns.data == nullptr, "an array of the matrix is null");
-    return {entries(A.offsets, A.columns, A.rows),
+    require(!A.counts_from_one || !A.off_diagonal, "a matrix in two blocks must count from 0");
+    return {entries(A.offsets, A.columns, A.rows, A.counts_from_one ? 1 : 0),
             block.offsets.data == nullptr ? 0 : entries(block.offsets, block.columns, A.rows)};
   }
 
@@ -103,11 +104,13 @@ struct Carrier {
 
   RawRows rows(const Matrix& A, const Entries& entries) const {
     if (A.rows == 0) return {0, zeros<Offset>(to, 1), Buffer<Global>(to, 0), {to, 0}};
-    // Narrow offsets, wide columns and blocks that must be joined are read only once, into new arrays.
-    const bool lent = A.borrow || entries[1] > 0;
+    // Narrow offsets, wide columns, blocks that must be joined and indices from 1 are read only once, into
+    // new arrays.
+    const bool lent = A.borrow || entries[1] > 0 || A.counts_from_one;
     RawRows raw{static_cast<Index>(A.rows), take(A.offsets, A.rows + 1, lent || A.offsets.bits == 32),
                 take(A.columns, entries[0], lent || A.columns.bits == 64), values(A, entries)};
     if (A.off_diagonal) raw.off_diagonal = off_diagonal(*A.off_diagonal, A.rows, entries[1]);
+    if (A.counts_from_one) count_from_zero(to, raw);
     return raw;
   }
 };

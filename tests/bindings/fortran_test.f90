@@ -6,7 +6,7 @@ program fortran_test
   implicit none
 
   integer, parameter :: rows_per_rank = 300
-  integer(int32), allocatable :: offsets(:), columns(:)
+  integer(int32), allocatable :: offsets(:), columns(:), pairs(:, :)
   real(real64), allocatable :: values(:), answer(:), b(:), x(:), wide(:, :), many(:, :)
   type(cairn_solver) :: solver
   type(cairn_result) :: result
@@ -67,6 +67,12 @@ program fortran_test
 
   call solver%setup(offsets, columns, values)
   call expect_solves(1.0_real64, 'after failures')
+  pairs = spread(columns, 1, 2)
+  pairs(1, :) = -1
+  call solver%setup(offsets, pairs(2, :), values)
+  call expect_solves(1.0_real64, 'with strided columns')
+  call solver%setup(offsets, 0 * columns, values, status)
+  call expect_refused('column 0')
   call solver%destroy()
   call MPI_Finalize(ierror)
 

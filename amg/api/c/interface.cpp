@@ -62,6 +62,17 @@ Matrix matrix_of(const cairn_blocks& A) {
   return matrix;
 }
 
+struct FortranMatrix {
+  const cairn_matrix* A;
+};
+
+Matrix matrix_of(const FortranMatrix& given) {
+  require(given.A != nullptr, "the matrix is NULL");
+  Matrix matrix = matrix_of(*given.A);
+  matrix.counts_from_one = true;
+  return matrix;
+}
+
 DenseMatrix matrix_of(const cairn_dense_matrix& A) {
   return {A.rows, A.columns, A.values, A.storage == CAIRN_BY_COLUMNS ? Storage::by_columns : Storage::by_rows,
           memory_of(A.memory)};
@@ -193,6 +204,16 @@ cairn_status cairn_setup(cairn_solver* solver, const cairn_matrix* A) {
 
 cairn_status cairn_update(cairn_solver* solver, const cairn_matrix* A) {
   return with(solver, [&] { solver->take(&Solver::update, A); });
+}
+
+cairn_status cairn_setup_f(cairn_solver* solver, const cairn_matrix* A) {
+  const FortranMatrix given{A};
+  return with(solver, [&] { solver->take(&Solver::setup, &given); });
+}
+
+cairn_status cairn_update_f(cairn_solver* solver, const cairn_matrix* A) {
+  const FortranMatrix given{A};
+  return with(solver, [&] { solver->take(&Solver::update, &given); });
 }
 
 cairn_status cairn_setup_blocks(cairn_solver* solver, const cairn_blocks* A) {

@@ -28,6 +28,14 @@ module cairn
     procedure :: setup, update, update_values, solve, solve_many, apply
   end type
 
+  ! An array of indices as C takes it. It has no bits if it is of another type.
+  type :: c_indices
+    integer(c_int) :: bits = 0
+    type(c_ptr) :: address = c_null_ptr
+    integer(c_int64_t) :: first = 0, last = 0
+    integer(c_int64_t), allocatable :: copy(:)  ! Only of an array with gaps.
+  end type
+
   ! From here to `contains` is cairn/cairn.h.
   integer(c_int), parameter :: host = 0, by_rows = 0, by_columns = 1
 
@@ -60,8 +68,8 @@ module cairn
       type(c_ptr), value :: solver, matrix
     end function
   end interface
-  procedure(takes_matrix), bind(c, name='cairn_setup') :: c_setup
-  procedure(takes_matrix), bind(c, name='cairn_update') :: c_update
+  procedure(takes_matrix), bind(c, name='cairn_setup_f') :: c_setup
+  procedure(takes_matrix), bind(c, name='cairn_update_f') :: c_update
   procedure(takes_matrix), bind(c, name='cairn_set_coordinates') :: c_set_coordinates
   procedure(takes_matrix), bind(c, name='cairn_set_near_null_space') :: c_set_near_null_space
   procedure(takes_matrix), bind(c, name='cairn_set_null_space') :: c_set_null_space
@@ -181,7 +189,7 @@ contains
   ! Row i has the entries offsets(i) to offsets(i + 1) - 1. Offsets and columns are integers of 32 or 64 bits.
   subroutine setup(self, offsets, columns, values, status)
     class(cairn_solver), intent(inout) :: self
-    class(*), intent(in) :: offsets(:), columns(:)
+    class(*), intent(in), target :: offsets(:), columns(:)
     real(c_double), intent(in), contiguous, target :: values(:)
     integer, intent(out), optional :: status
     call hand_over(self, c_setup, offsets, columns, values, status)
@@ -189,7 +197,7 @@ contains
 
   subroutine update(self, offsets, columns, values, status)
     class(cairn_solver), intent(inout) :: self
-    class(*), intent(in) :: offsets(:), columns(:)
+    class(*), intent(in), target :: offsets(:), columns(:)
     real(c_double), intent(in), contiguous, target :: values(:)
     integer, intent(out), optional :: status
     call hand_over(self, c_update, offsets, columns, values, status)
@@ -283,24 +291,25 @@ contains
   subroutine hand_over(self, take, offsets, columns, values, status)
     class(cairn_solver), intent(inout) :: self
     procedure(takes_matrix) :: take
-    class(*), intent(in) :: offsets(:), columns(:)
+    class(*), intent(in), target :: offsets(:), columns(:)
     real(c_double), intent(in), contiguous, target :: values(:)
     integer, intent(out), optional :: status
-    integer(c_int64_t), allocatable, target :: c_offsets(:), c_columns(:)
+    type(c_indices), target :: c_offsets, c_columns
     type(c_matrix), target :: A
     character(:), allocatable :: mistake
     integer(c_int64_t) :: entries
     integer(c_int) :: code
 
-    call count_from_zero(offsets, c_offsets)
-    call count_from_zero(columns, c_columns)
-    if (.not. (allocated(c_offsets) .and. allocated(c_columns))) then
+    call describe(offsets, c_offsets)
+    call describe(columns, c_columns)
+    entries = c_offsets%last - 1
+    if (c_offsets%bits == 0 .or. c_columns%bits == 0) then
       mistake = 'offsets and columns must be integers of 32 or 64 bits'
-    else if (size(c_offsets) == 0) then
+    else if (size(offsets) == 0) then
       mistake = 'there must be one more offset than there are rows'
-    else if (c_offsets(1) /= 0) then
+    else if (c_offsets%first /= 1) then
       mistake = 'the first offset must be 1: indices count from 1'
-    else if (c_offsets(size(c_offsets)) > min(size(columns, kind=c_int64_t), size(values, kind=c_int64_t))) then
+    else if (entries > min(size(columns, kind=c_int64_t), size(values, kind=c_int64_t))) then
       mistake = 'the last offset lies beyond the columns or the values'
     end if
     if (allocated(mistake)) then
@@ -308,9 +317,8 @@ contains
       return
     end if
 
-    entries = c_offsets(size(c_offsets))
-    A = c_matrix(size(c_offsets) - 1, c_loc(c_offsets), c_null_ptr, address(values, entries), 64, 64, host, 0)
-    if (entries > 0) A%columns = c_loc(c_columns)
+    A = c_matrix(size(offsets) - 1, c_offsets%address, c_columns%address, address(values, entries), &
+                 c_offsets%bits, c_columns%bits, host, 0)
     code = take(self%handle, c_loc(A))
     if (code == cairn_ok) then
       self%rows = A%rows
@@ -319,16 +327,24 @@ contains
     call finish(self, code, status)
   end subroutine
 
-  ! Leaves `shifted` unallocated if `indices` are of another type.
-  subroutine count_from_zero(indices, shifted)
-    class(*), intent(in) :: indices(:)
-    integer(c_int64_t), allocatable, intent(out) :: shifted(:)
+  subroutine describe(indices, given)
+    class(*), intent(in), target :: indices(:)
+    type(c_indices), intent(out), target :: given
+    integer(c_int64_t) :: n
+    n = size(indices, kind=c_int64_t)
     select type (indices)
     type is (integer(c_int32_t))
-      shifted = indices - 1_c_int64_t
+      given%bits = 32
+      if (n > 0) given = c_indices(32, c_loc(indices(1)), indices(1), indices(n))
+      if (n > 0 .and. .not. is_contiguous(indices)) given%copy = indices
     type is (integer(c_int64_t))
-      shifted = indices - 1
+      given%bits = 64
+      if (n > 0) given = c_indices(64, c_loc(indices(1)), indices(1), indices(n))
+      if (n > 0 .and. .not. is_contiguous(indices)) given%copy = indices
     end select
+    if (.not. allocated(given%copy)) return
+    given%bits = 64
+    given%address = c_loc(given%copy)
   end subroutine
 
   subroutine declare(self, take, values, storage, status)

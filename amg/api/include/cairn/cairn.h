@@ -163,6 +163,9 @@ cairn_status cairn_setup(cairn_solver* solver, const cairn_matrix* A);
 /* Takes new values for the same rows and keeps the interpolation. The first update builds anew unless
  * the option `reusable` was on at setup. */
 cairn_status cairn_update(cairn_solver* solver, const cairn_matrix* A);
+/* The same two for offsets and columns that count from 1, as in Fortran. */
+cairn_status cairn_setup_f(cairn_solver* solver, const cairn_matrix* A);
+cairn_status cairn_update_f(cairn_solver* solver, const cairn_matrix* A);
 /* The same two for a matrix in blocks. */
 cairn_status cairn_setup_blocks(cairn_solver* solver, const cairn_blocks* A);
 cairn_status cairn_update_blocks(cairn_solver* solver, const cairn_blocks* A);

@@ -76,6 +76,8 @@ struct Matrix {
   // For an update: only the values differ from those of the last matrix, so only they need be copied.
   // Offsets and columns may then be null, if that matrix came with `reusable` on or in an update.
   bool same_pattern = false;
+  // Offsets and columns count from 1, as in Fortran. There can then be no off-diagonal block.
+  bool counts_from_one = false;
 };
 
 enum class Storage { by_rows, by_columns };
