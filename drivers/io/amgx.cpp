@@ -119,7 +119,7 @@ StoredSystem amgx_system(const Comm& comm, const InputFile& file) {
   const std::string place = file.place(part.end);
   const Offset length = check_tail(comm, place, *tail, diagonal_values, vectors, layout.rows);
 
-  const auto amend = [=, symmetric = layout.symmetric, position = part.end](std::vector<Entry>& entries) {
+  const auto amend = [=, symmetric = layout.symmetric, position = part.end](Array<Entry>& entries) {
     for (Offset k = tail->before; tail->holds(k) && k < diagonal_values; ++k) {
       entries.push_back(
           {k / size, k / (size * size) * size + k % size, tail->own[k - tail->before], position});

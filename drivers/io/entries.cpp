@@ -3,13 +3,17 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <exception>
 #include <numeric>
 #include <tuple>
 
 #include "drivers/io/scanner.hpp"
+#include "linalg/exec/host/runs.hpp"
 
 namespace cairn {
 namespace {
+
+constexpr Offset least_bytes_per_thread = 1 << 16;
 
 [[noreturn]] void refuse_index(const Scanner& scanner, const Layout& layout, const char* axis, Global index,
                                Global extent) {
@@ -37,26 +41,61 @@ Entry read_entry(Scanner& scanner, const Layout& layout, const FilePart& part) {
   return entry;
 }
 
-std::vector<Entry> parse_bytes(const Layout& layout, Offset begin, Offset end) {
-  std::vector<Entry> entries;
-  const Offset most = (end - begin) / shortest_line(layout.form) + 1;
-  // Pages that stay untouched cost nothing, so reserve a good part more than an even share.
-  const double likely = layout.lines ? 1.5 * *layout.lines * (end - begin) / layout.bytes() : most / 3.0;
-  entries.reserve(static_cast<Offset>(std::min<double>(most, likely)));
+// visit(scanner, part) for each line that begins in these bytes. It must leave the scanner at the line's end.
+template <class Visit>
+void for_lines(const Layout& layout, Offset begin, Offset end, const Visit& visit) {
   for (const FilePart& part : layout.parts) {
     const Offset from = std::max(begin, part.data);
     if (from >= std::min(end, part.end)) continue;
     const InputFile file = part.open();
-    for (Scanner scanner(file, from - part.start, std::min(end, part.end) - part.start);
-         scanner.next_line();) {
-      entries.push_back(read_entry(scanner, layout, part));
-    }
+    for (Scanner scanner(file, from - part.start, std::min(end, part.end) - part.start); scanner.next_line();)
+      visit(scanner, part);
   }
+}
+
+// The same as runs.for_each, but it throws what the first run to fail has thrown.
+template <class Body>
+void for_each_that_may_throw(const Runs& runs, const Body& body) {
+  std::vector<std::exception_ptr> faults(runs.size());
+  runs.for_each([&](int n, Offset first, Offset last) {
+    try {
+      body(n, first, last);
+    } catch (...) {
+      faults[n] = std::current_exception();
+    }
+  });
+  for (const std::exception_ptr& fault : faults) {
+    if (fault) std::rethrow_exception(fault);
+  }
+}
+
+// The threads first count their lines, so that each knows where its entries go.
+Array<Entry> parse_bytes(const Layout& layout, Offset begin, Offset end) {
+  const Runs runs(end - begin, least_bytes_per_thread);
+  std::vector<Offset> starts(runs.size() + 1);
+  for_each_that_may_throw(runs, [&](int n, Offset first, Offset last) {
+    Offset lines = 0;
+    for_lines(layout, begin + first, begin + last, [&](Scanner& scanner, const FilePart& /*part*/) {
+      scanner.skip_line();
+      ++lines;
+    });
+    starts[n + 1] = lines;
+  });
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  Array<Entry> entries(starts.back());
+  for_each_that_may_throw(runs, [&](int n, Offset first, Offset last) {
+    Offset next = starts[n];
+    for_lines(layout, begin + first, begin + last, [&](Scanner& scanner, const FilePart& part) {
+      if (next == starts[n + 1]) scanner.refuse("the file changed while it was read");
+      entries[next++] = read_entry(scanner, layout, part);
+    });
+    if (next < starts[n + 1]) refuse_input(layout.name, "the file changed while it was read");
+  });
   return entries;
 }
 
 // An array runs down each column in turn; a symmetric one starts each column at the diagonal.
-void place_in_array(const Layout& layout, Offset before, std::vector<Entry>& entries) {
+void place_in_array(const Layout& layout, Offset before, Array<Entry>& entries) {
   Global row = before;
   Global column = 0;
   for (Entry& entry : entries) {
@@ -70,7 +109,7 @@ void place_in_array(const Layout& layout, Offset before, std::vector<Entry>& ent
 }
 
 // Returns the number of entries that earlier ranks hold.
-Offset check_count(const Comm& comm, const Layout& layout, const std::vector<Entry>& entries) {
+Offset check_count(const Comm& comm, const Layout& layout, const Array<Entry>& entries) {
   const std::vector<Offset> counts = comm.gather(std::ssize(entries));
   const Offset before = std::reduce(counts.begin(), counts.begin() + comm.rank());
   const Offset total = std::reduce(counts.begin(), counts.end());
@@ -112,9 +151,9 @@ std::optional<std::pair<Entry, Entry>> first_clash(const Layout& layout, const O
 
 Offset shortest_line(LineForm form) { return 2 * (static_cast<Offset>(form) + 1); }
 
-std::vector<Entry> read_share(const Comm& comm, const Layout& layout) {
+Array<Entry> read_share(const Comm& comm, const Layout& layout) {
   const Offset share = ceil_div(layout.bytes(), comm.size());
-  std::vector<Entry> entries = parse_bytes(layout, share * comm.rank(), share * (comm.rank() + 1));
+  Array<Entry> entries = parse_bytes(layout, share * comm.rank(), share * (comm.rank() + 1));
   const Offset before = check_count(comm, layout, entries);
   if (layout.form == LineForm::value) place_in_array(layout, before, entries);
   return entries;

@@ -10,7 +10,7 @@ namespace cairn {
 Offset shortest_line(LineForm form);
 
 // The entries on the lines that begin in this rank's share of the bytes. Collective.
-std::vector<Entry> read_share(const Comm& comm, const Layout& layout);
+Array<Entry> read_share(const Comm& comm, const Layout& layout);
 
 // Refuses the first entry that a symmetric file gives in both triangles, or an IJ part twice. The
 // search is slow, and is skipped where the caller has seen no repeated position. Collective.

@@ -61,7 +61,7 @@ NumberList::NumberList(const Comm& comm, const InputFile& file, Offset first_byt
 StoredVectors table_in(const Comm& comm, const std::shared_ptr<const NumberList>& list,
                        const std::string& place, Offset first, Global rows, Global columns) {
   const auto read = [&comm, list, first, rows, columns](const RowStarts& starts) {
-    std::vector<Entry> share;
+    Array<Entry> share;
     for (Offset k = std::max(first, list->before); list->holds(k) && k - first < rows * columns; ++k) {
       share.push_back({(k - first) / columns, (k - first) % columns, list->own[k - list->before]});
     }

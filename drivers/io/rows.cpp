@@ -33,13 +33,13 @@ const char* diagonal_fault(const LocalRows& A, Offset i) {
 
 }  // namespace
 
-OwnedEntries::OwnedEntries(const Comm& comm, const RowStarts& starts, std::vector<Entry> share, bool mirrored)
+OwnedEntries::OwnedEntries(const Comm& comm, const RowStarts& starts, Array<Entry> share, bool mirrored)
     : share_(share_of(comm, starts)), mirrored_(mirrored) {
   const auto owner = [&](Global row) {
     return owns(row) ? comm.rank()
                      : static_cast<int>(std::ranges::upper_bound(starts, row) - starts.begin() - 1);
   };
-  std::map<int, std::vector<Entry>> outgoing;
+  std::map<int, Array<Entry>> outgoing;
   std::size_t kept = 0;
   for (const Entry entry : share) {
     const int of_row = owner(entry.row);

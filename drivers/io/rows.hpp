@@ -20,7 +20,7 @@ struct Entry {
 class OwnedEntries {
  public:
   // With `mirrored`, an entry off the diagonal stands for its mirror too. Collective.
-  OwnedEntries(const Comm& comm, const RowStarts& starts, std::vector<Entry> share, bool mirrored = false);
+  OwnedEntries(const Comm& comm, const RowStarts& starts, Array<Entry> share, bool mirrored = false);
 
   // Calls visit(row, column, entry) in the order of the file, so that sums do not depend on the
   // number of ranks.
@@ -46,7 +46,7 @@ class OwnedEntries {
 
   RowShare share_;
   bool mirrored_;
-  std::map<int, std::vector<Entry>> batches_;  // By the rank that read them.
+  std::map<int, Array<Entry>> batches_;  // By the rank that read them.
 };
 
 RowShare share_of(const Comm& comm, const RowStarts& starts);

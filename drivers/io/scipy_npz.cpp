@@ -93,21 +93,21 @@ class Npz {
   }
 
   // This rank's share of the file's entries, whichever rows they are in.
-  std::vector<Entry> some_entries() const {
+  Array<Entry> some_entries() const {
     if (format_ == "coo") return coordinates();
     if (format_ == "dia") return diagonals();
     if (format_ == "bsr") return blocks(data_.shape[1], data_.shape[2]);
-    std::vector<Entry> transposed = blocks(1, 1);
+    Array<Entry> transposed = blocks(1, 1);
     for (Entry& entry : transposed) std::swap(entry.row, entry.column);
     return transposed;
   }
 
-  std::vector<Entry> blocks(Global height, Global width) const {
+  Array<Entry> blocks(Global height, Global width) const {
     const Range<Offset> part = even_part(comm_, rows_ / height);
     const auto [first, offsets, indices] = compressed(part, rows_ / height, rows_ / width);
     const Offset area = height * width;
     const Array<double> values = data_.values.finite_reals(first * area, offsets.back() * area);
-    std::vector<Entry> entries;
+    Array<Entry> entries;
     entries.reserve(values.size());
     for (Offset i = 0; i < part.size(); ++i) {
       for (Offset k = offsets[i] * area; k < offsets[i + 1] * area; ++k) {
@@ -118,7 +118,7 @@ class Npz {
     return entries;
   }
 
-  std::vector<Entry> coordinates() const {
+  Array<Entry> coordinates() const {
     const Range<Offset> part = even_part(comm_, entries());
     const BinaryArray all_rows = array("row");
     const BinaryArray all_columns = array("col");
@@ -127,16 +127,16 @@ class Npz {
     require_indices(all_rows.name(), rows, rows_);
     require_indices(all_columns.name(), columns, rows_);
     const Array<double> values = data_.values.finite_reals(part.first, part.size());
-    std::vector<Entry> entries(values.size());
+    Array<Entry> entries(values.size());
     for (std::size_t k = 0; k < values.size(); ++k) entries[k] = {rows[k], columns[k], values[k]};
     return entries;
   }
 
   // data[d][j] is the entry (j - offsets[d], j). Zeros and places outside the matrix are padding.
-  std::vector<Entry> diagonals() const {
+  Array<Entry> diagonals() const {
     const Array<Global> offsets = array("offsets").integers(0, data_.shape[0]);
     const Range<Offset> part = even_part(comm_, std::min(rows_, data_.shape[1]));
-    std::vector<Entry> entries;
+    Array<Entry> entries;
     for (Offset d = 0; d < std::ssize(offsets); ++d) {
       const Global offset = std::clamp(offsets[d], -rows_, rows_);
       const Global first = std::max(part.first, offset);

@@ -53,12 +53,12 @@ void check_vector_entries(const Comm& comm, const Layout& layout, const OwnedEnt
 }  // namespace
 
 StoredSystem text_system(const Comm& comm, const Layout& layout,
-                         const std::function<void(std::vector<Entry>&)>& amend) {
+                         const std::function<void(Array<Entry>&)>& amend) {
   require_square(layout.size_place(), layout.rows, layout.columns);
   require_possible(layout, layout.lines.value_or(0), "entries");
   if (!amend) require_possible(layout, layout.rows, "rows, each with a diagonal entry,");
   const auto read = [&comm, layout, amend](const RowStarts& starts) {
-    std::vector<Entry> share = read_share(comm, layout);
+    Array<Entry> share = read_share(comm, layout);
     if (layout.form == LineForm::value) {
       std::erase_if(share, [](const Entry& entry) { return entry.value == 0 && entry.row != entry.column; });
     }
@@ -77,7 +77,7 @@ StoredVectors text_vectors(const Comm& comm, const Layout& layout, Global expect
   const Global count = lying ? 1 : layout.columns;
   const auto read = [&comm, layout, lying, count](const RowStarts& starts) {
     require_possible(layout, layout.lines.value_or(0), "entries");
-    std::vector<Entry> share = read_share(comm, layout);
+    Array<Entry> share = read_share(comm, layout);
     if (lying) {
       for (Entry& entry : share) std::swap(entry.row, entry.column);
     }

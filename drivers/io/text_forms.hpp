@@ -8,7 +8,7 @@ namespace cairn {
 // `amend` may change the entries that this rank has read, before they go to their rows. A caller that
 // gives it must itself refuse more rows than the file can hold.
 StoredSystem text_system(const Comm& comm, const Layout& layout,
-                         const std::function<void(std::vector<Entry>&)>& amend = {});
+                         const std::function<void(Array<Entry>&)>& amend = {});
 
 // A single row of `expected_rows` values is one vector.
 StoredVectors text_vectors(const Comm& comm, const Layout& layout, Global expected_rows);

@@ -191,7 +191,8 @@ std::vector<std::int64_t> Comm::gather(std::int64_t value) const {
 
 std::vector<std::string> Comm::gather_text(const std::string& text) const {
   std::vector<std::string> all(rank_ == 0 ? size_ : 0);
-  for (const auto& [from, letters] : deliver<char>({{0, {text.begin(), text.end()}}})) {
+  const std::map<int, std::vector<char>> own{{0, {text.begin(), text.end()}}};
+  for (const auto& [from, letters] : deliver(own)) {
     all[from].assign(letters.begin(), letters.end());
   }
   return all;

@@ -78,15 +78,16 @@ class Comm {
   // needs to know its senders, and there is no all-to-all.
   std::map<int, Offset> tell(const std::map<int, Offset>& numbers) const;
   // The same for arrays.
-  template <class T>
-  std::map<int, std::vector<T>> deliver(const std::map<int, std::vector<T>>& outgoing) const {
+  template <class T, class Allocator>
+  std::map<int, std::vector<T, Allocator>> deliver(
+      const std::map<int, std::vector<T, Allocator>>& outgoing) const {
     Round round;
     std::map<int, Offset> lengths;
     for (const auto& [to, values] : outgoing) {
       lengths[to] = std::ssize(values);
       round.sends.push_back({to, const_cast<T*>(values.data()), lengths[to] * Offset{sizeof(T)}});
     }
-    std::map<int, std::vector<T>> incoming;
+    std::map<int, std::vector<T, Allocator>> incoming;
     for (const auto& [from, length] : tell(lengths)) {
       incoming[from].resize(length);
       round.receives.push_back({from, incoming[from].data(), length * Offset{sizeof(T)}});

@@ -8,6 +8,7 @@
 #include <map>
 #include <random>
 
+#include "amg/bindings/thread_scope.hpp"
 #include "tests/io/scratch.hpp"
 
 namespace cairn {
@@ -129,6 +130,24 @@ TEST_F(Read, CoordinateFilesInAnyOrderAndSpellingGiveTheirMatrix) {
     if (scribe.below(2) == 0) text.erase(text.find_last_not_of(" \t\r\n") + 1);
     expect_matrix(save("A.mtx", text), rows, expected);
   }
+}
+
+TEST_F(Read, SeveralThreadsGiveTheSameMatrixAndTheFirstMistake) {
+  const ThreadScope threads(3);
+  constexpr int rows = 8000;
+  Scribe scribe(1);
+  const Entries expected = scribe.matrix(rows, false);
+  std::vector<std::string> lines;
+  for (const auto& [at, value] : expected) lines.push_back(scribe.entry(at.first + 1, at.second + 1, value));
+  scribe.shuffle(lines);
+  const auto file = [&] {
+    return save("A.mtx",
+                fmt::format("{0}{1} {1} {2}\n{3}", general, rows, lines.size(), fmt::join(lines, "")));
+  };
+  expect_matrix(file(), rows, expected);
+  lines[lines.size() / 2] = "1 1 first\n";
+  lines.back() = "1 1 second\n";
+  EXPECT_TRUE(mentions(matrix_refusal(file()), {"'first'"}));
 }
 
 TEST_F(Read, ArraysRunDownColumnsAndLoseTheirZeros) {
