@@ -23,7 +23,7 @@ struct FlagLongRow {
 
 template <class Source>
 LongRows find_long_rows(const Exec& exec, const Source& source, Index rows) {
-  if (exec.on_host() || exec.longest_row <= gpu_sizes::long_row) return {};
+  if (!expects_long_rows(exec)) return {};
   Buffer<std::uint8_t> flags(exec, rows);
   const Index longest =
       for_each(exec, {rows, 9 * Offset{rows}}, FlagLongRow<Source>{source, flags.span()}).value;

@@ -6,6 +6,10 @@
 
 namespace cairn {
 
+inline bool expects_long_rows(const Exec& exec) {
+  return !exec.on_host() && exec.longest_row > gpu_sizes::long_row;
+}
+
 template <class T>
 struct LongRowsView {
   Span<const Index> rows;

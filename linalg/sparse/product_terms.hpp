@@ -46,9 +46,10 @@ struct LeftProduct {
     }
   }
 
-  template <class Team, class Sums>
+  // With `SharesLongRows`, the whole team takes each of A's very long rows.
+  template <bool SharesLongRows, class Team, class Sums>
   CAIRN_HD void add_row(const Team& team, Index row, double scale, Sums& table) const {
-    for_terms(team, row, [&](Offset slot, Range<Offset> entries, Range<Index> mine) {
+    const auto add_term = [&](Offset slot, Range<Offset> entries, Range<Index> mine) {
       const double weight = R.P.weight(slot) * scale;
       // The next entry is loaded while this one is added.
       const auto entry = [&](Index e) {
@@ -60,10 +61,36 @@ struct LeftProduct {
         next = entry(e + mine.step);
         table.add(team, now.column, static_cast<std::int64_t>(weight * now.value));
       }
-    });
+    };
+    if constexpr (SharesLongRows) {
+      for_terms(team, row, [&](Offset slot, Range<Offset> entries, Range<Index> mine) {
+        if (entries.size() <= gpu_sizes::long_row) add_term(slot, entries, mine);
+      });
+      for_long_terms(team, row, [&](Offset slot, Range<Offset> entries) {
+        // One entry more than the table holds is enough to overflow it.
+        const auto count = static_cast<Index>(smaller(entries.size(), Offset{table.capacity()} + 1));
+        add_term(slot, entries, team.share(below(count)));
+      });
+    } else {
+      for_terms(team, row, add_term);
+    }
   }
 
  private:
+  // All lanes call visit(slot of P, A's entries) for each term whose row of A is very long.
+  template <class Team, class Visit>
+  CAIRN_HD void for_long_terms(const Team& team, Index row, const Visit& visit) const {
+    const Range<Offset> terms = R.row(row);
+    for (Offset first = terms.first; first < terms.last; first += team.size()) {
+      const Offset own = first + team.lane();
+      bool waiting = own < terms.last && A.row(R.column(own)).size() > gpu_sizes::long_row;
+      for (int lane = 0; (lane = team.max(waiting ? team.lane() : -1)) >= 0;) {
+        visit(R.slot[first + lane], A.row(R.column(first + lane)));
+        waiting = waiting && lane != team.lane();
+      }
+    }
+  }
+
   // A thread goes through R in order, so it asks for the offsets of a far term and the row of a near one.
   CAIRN_HD void expect_after(Offset k) const {
     constexpr Offset ahead = 12;

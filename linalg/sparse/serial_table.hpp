@@ -48,6 +48,7 @@ class SerialTable {
     values_[place] += static_cast<Word>(value);
   }
 
+  CAIRN_HD Index capacity() const { return capacity_; }
   CAIRN_HD Index count() const { return count_; }
   CAIRN_HD bool overflowed() const { return count_ > capacity_; }
   CAIRN_HD Index column(Index entry) const { return static_cast<Index>(keys_[places_[entry]] - 1); }

@@ -3,6 +3,7 @@
 #include "linalg/exec/launch.hpp"
 #include "linalg/sparse/convert.hpp"
 #include "linalg/sparse/cusparse.hpp"
+#include "linalg/sparse/long_rows.hpp"
 #include "linalg/sparse/product_terms.hpp"
 #include "linalg/sparse/row_builder.hpp"
 
@@ -21,6 +22,7 @@ struct TermMagnitude {
   }
 };
 
+template <bool SharesLongRows>
 struct TripleRow {
   static constexpr bool has_values = true;
   LeftProduct RA;
@@ -30,7 +32,7 @@ struct TripleRow {
   CAIRN_HD double operator()(const Team& team, Index row, TableOf<Team>& inner, TableOf<Team>& result) const {
     const double scale = product_scale(magnitudes[row]);
     team.sync();
-    RA.add_row(team, row, scale, inner);
+    RA.add_row<SharesLongRows>(team, row, scale, inner);
     team.sync();
 
     const EllView& P = RA.R.P;
@@ -123,10 +125,13 @@ Product triple_product(const Exec& exec, const Transpose& R, const Csr& A, Span<
     const Csr AP = cusparse_product(exec, A, to_csr(exec, SlotRows{P.view()}, A.columns, columns));
     return {cusparse_product(exec, restriction, AP), std::move(magnitudes)};
   }
-  const TripleRow source{{R, A, P}, magnitudes.view()};
-  const Offset bytes = A.bytes() + P.bytes() + 4 * R.entries;
-  return {build_rows(exec, source, R.rows, {A.columns, columns}, bytes, options.first_capacity),
-          std::move(magnitudes)};
+  const auto build = [&](const auto& source) {
+    const Offset bytes = A.bytes() + P.bytes() + 4 * R.entries;
+    return build_rows(exec, source, R.rows, {A.columns, columns}, bytes, options.first_capacity);
+  };
+  Csr C = expects_long_rows(exec) ? build(TripleRow<true>{{R, A, P}, magnitudes.view()})
+                                  : build(TripleRow<false>{{R, A, P}, magnitudes.view()});
+  return {std::move(C), std::move(magnitudes)};
 }
 
 // Only the rows that gain entries go through tables.

@@ -61,6 +61,8 @@ class Table {
     values_.add(team, place, value);
   }
 
+  CAIRN_HD Index capacity() const { return capacity_; }
+
   // What follows needs a sync after the last add. Entries are in no fixed order.
   CAIRN_HD Index count() const { return places_[capacity_]; }
   CAIRN_HD bool overflowed() const { return count() > capacity_; }

@@ -71,6 +71,24 @@ TEST_P(Galerkin, OverflowingTablesAndAnUndersizedResultGiveTheSameBits) {
             dense(expect_product(A, {}, comm.size())));
 }
 
+TEST_P(Galerkin, VeryLongRowsGiveTheSameBitsWhenWholeTeamsTakeThem) {
+  constexpr int n = gpu_sizes::long_row + 50;
+  Rows hubs = grid_laplacian(n, 1, 1);
+  for (const int hub : {300, 301}) {
+    for (const int i : below(n)) hubs[hub][i] = hubs[i][hub] = std::abs(i - hub) == 1 ? -1 : -1e-4;
+    hubs[hub][hub] = 3;
+  }
+  const DistMatrix A = distribute(hubs, partitions(hubs)[0]);
+  const Strength S = strong_couplings(A, {0.25, 1});
+  const Splitting cf = coarsen(S, {}, false);
+  SlotTransfer transfer = with_transpose(A, interpolate(S, cf, {}, false), cf.partition);
+  const Buffer<double> norms = row_norms(*exec, A.local());
+  EXPECT_EQ(comm.max(exec->longest_row), n);
+  const Dense by_teams = dense(galerkin(A, norms.view(), transfer, {}));
+  exec->longest_row = 0;
+  EXPECT_EQ(dense(galerkin(A, norms.view(), transfer, {})), by_teams);
+}
+
 TEST_P(Galerkin, CusparseAgrees) {
   expect_product(distribute(rows, partitions(rows).back()), {.product = {ProductKernels::cusparse}},
                  comm.size());
