@@ -86,8 +86,8 @@ TEST_P(Core, AStreamingKernelSumsEveryRowOnce) {
 
 TEST_P(Core, ArraysStayApartInAPoolThatIsKeptThenOutgrownThenGivenUp) {
   const int large = exec->backend() == Backend::checking ? 2000 : 5000000;
-  for (const auto& [kept, size] :
-       {std::pair{true, 1000}, {true, 1000}, {true, large}, {true, 10}, {false, 10}}) {
+  for (const auto& [kept, size] : std::vector<std::pair<bool, int>>{
+           {true, 1000}, {true, 1000}, {true, large}, {true, 10}, {false, 10}}) {
     exec->arrange_idle(kept);
     std::vector<Buffer<Index>> arrays;
     for (const Index n : below(4)) arrays.push_back(upload(*exec, std::vector<Index>(size + n, n)));
@@ -98,7 +98,8 @@ TEST_P(Core, ArraysStayApartInAPoolThatIsKeptThenOutgrownThenGivenUp) {
 
 // The largest table does not fit in a GPU's shared memory.
 TEST_P(Core, TablesSumAndSortAtEverySizeAndSayWhenTheyOverflow) {
-  for (const auto& [columns, lanes] : {std::pair{1, 4}, {37, 32}, {700, 128}, {20011, 256}}) {
+  for (const auto& [columns, lanes] :
+       std::vector<std::pair<int, int>>{{1, 4}, {37, 32}, {700, 128}, {20011, 256}}) {
     std::vector<Offset> expected(Offset{2} * columns);
     for (const Offset k : below(Offset{4} * columns)) {
       expected[2 * (k * 7919 % columns)] = k * 7919 % columns;
