@@ -35,10 +35,12 @@ struct EllSpan {
 
   // Leaves row i with this one weight of 1, or with none for no_column.
   CAIRN_HD void reset(Index i, Index column) const {
-    constexpr Slot unused{no_column, 0};
-    for (Offset k = start(i); k < start(i + 1); k += 4)
-      *reinterpret_cast<FourSlots*>(&slots[k]) = {
-          {k == start(i) ? Slot{column, 1} : unused, unused, unused, unused}};
+    const Slot unused{no_column, 0};
+    for (Offset k = start(i); k < start(i + 1); k += 4) {
+      // CUDA 12.4 miscompiles a choice between two Slots within braces, so the members are chosen apart.
+      const Slot first{k == start(i) ? column : no_column, k == start(i) ? 1.0F : 0.0F};
+      *reinterpret_cast<FourSlots*>(&slots[k]) = {{first, unused, unused, unused}};
+    }
     if (!exact.empty()) exact[start(i)] = 1;
   }
 
