@@ -162,7 +162,7 @@ class Pcg final : public Krylov, public BatchKrylov {
       for_each(exec_, {n, 3 * r_.bytes(), 1, arrays.sums}, ResidualDots<T>{r_.view(), z, q_.view()});
     transport.sum(exec_, fp32 ? width : residual_sums);
     choose_direction(exec_, scalars_.data(), width, arrays.sums);
-    for_each(exec_, {n, 3 * r_.bytes() + 16 * width * Offset{n}},
+    for_each(exec_, {n, 3 * r_.bytes() + Offset{n} * 16 * width},
              NextDirection<T>{z, scalars_.data(), p_.span(), arrays.x});
 
     product_ = fp32 ? z : q_.span();  // z is no longer needed, so q reuses its storage.

@@ -8,27 +8,27 @@ namespace cairn {
 namespace {
 
 // Up to this many vectors are read in one pass.
-constexpr int batch = 8;
+constexpr int group = 8;
 
-struct Batch {
+struct Group {
   int count = 0;
-  Span<const double> y[batch];
+  Span<const double> y[group];
 
-  Batch(const std::vector<Span<const double>>& ys, std::size_t first) {
-    for (; count < batch && first + count < ys.size(); ++count) y[count] = ys[first + count];
+  Group(const std::vector<Span<const double>>& ys, std::size_t first) {
+    for (; count < group && first + count < ys.size(); ++count) y[count] = ys[first + count];
   }
 };
 
 struct Dots {
-  using Sum = Totals<double, batch>;
+  using Sum = Totals<double, group>;
   Span<const double> x;
   Span<const double> weights;
-  Batch ys;
+  Group ys;
 
   CAIRN_HD void operator()(Index i, Sum& sums) const {
     const double weighted = weights.empty() ? x[i] : x[i] * weights[i] * weights[i];
     CAIRN_UNROLL
-    for (int k = 0; k < batch; ++k) {
+    for (int k = 0; k < group; ++k) {
       if (k < ys.count) sums[k] += weighted * ys.y[k][i];
     }
   }
@@ -37,13 +37,13 @@ struct Dots {
 struct Combine {
   Span<double> x;
   double keep;
-  Totals<double, batch> c;
-  Batch ys;
+  Totals<double, group> c;
+  Group ys;
 
   CAIRN_HD void operator()(Index i) const {
     double sum = 0;
     CAIRN_UNROLL
-    for (int k = 0; k < batch; ++k) {
+    for (int k = 0; k < group; ++k) {
       if (k < ys.count) sum += c[k] * ys.y[k][i];
     }
     x[i] = keep == 0 ? sum : keep * x[i] + sum;
@@ -83,8 +83,8 @@ struct Convert {
 std::vector<double> Vectors::dots(Span<const double> x, const std::vector<Span<const double>>& ys) const {
   const auto stage = exec.ledger().open(Stage::vectors);
   std::vector<double> results;
-  for (std::size_t first = 0; first < ys.size(); first += batch) {
-    const Batch some(ys, first);
+  for (std::size_t first = 0; first < ys.size(); first += group) {
+    const Group some(ys, first);
     const auto sums = for_each(exec, {rows, Offset{8} * rows * (some.count + 1)}, Dots{x, weights, some});
     results.insert(results.end(), sums.value, sums.value + some.count);
   }
@@ -97,7 +97,7 @@ double Vectors::norm(Span<const double> x) const { return std::sqrt(dots(x, {x})
 void Vectors::combine(Span<double> x, double keep, const std::vector<double>& c,
                       const std::vector<Span<const double>>& ys) const {
   const auto stage = exec.ledger().open(Stage::vectors);
-  for (std::size_t first = 0; first == 0 || first < ys.size(); first += batch) {
+  for (std::size_t first = 0; first == 0 || first < ys.size(); first += group) {
     Combine kernel{x, first == 0 ? keep : 1, {}, {ys, first}};
     for (const int k : below(kernel.ys.count)) kernel.c[k] = c[first + k];
     for_each(exec, {rows, Offset{8} * rows * (kernel.ys.count + 2)}, kernel);
