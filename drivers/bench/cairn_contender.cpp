@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "drivers/common/trial.hpp"
+
 namespace cairn {
 
 CairnContender::CairnContender(ResidentSystem& system, Options options, const Matrix& A,
@@ -45,7 +47,7 @@ RunReport CairnContender::finish(std::span<double> x) {
   if (!result_.reason.empty()) remarks.push_back(result_.reason);
   if (earlier_ && !figures.reused) remarks.emplace_back("the update built the hierarchy anew");
   return {.iterations = result_.iterations,
-          .peak_bytes = figures.device == "cpu" ? figures.peak_host_bytes : figures.peak_device_bytes,
+          .peak_bytes = peak_bytes(figures),
           .pool_bytes = figures.pool_bytes,
           .grid_complexity = figures.grid_complexity,
           .operator_complexity = figures.operator_complexity,

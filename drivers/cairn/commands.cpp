@@ -3,6 +3,7 @@
 #include "drivers/cairn/convert.hpp"
 #include "drivers/model/commands.hpp"
 #include "drivers/rehearse/commands.hpp"
+#include "drivers/tune/tune_command.hpp"
 
 namespace cairn {
 
@@ -15,7 +16,7 @@ int run_cairn(const Comm& world, const std::vector<std::string>& arguments) {
   commands.push_back(rehearsal::transports_command());
   commands.insert(commands.end(),
                   {model::profile_command(), model::calibrate_command(), model::predict_command(),
-                   model::validate_command(), model::tune_command()});
+                   model::validate_command(), tuning::tune_command()});
   return dispatch(world, arguments, commands);
 }
 

@@ -36,6 +36,7 @@ Json ledger_row_json(const LedgerRow& row) {
           {"bytes_to_host", row.bytes_to_host},
           {"messages", row.messages},
           {"message_bytes", row.message_bytes},
+          {"exchanges", row.exchanges},
           {"reductions", row.reductions},
           {"seconds", row.seconds}};
 }

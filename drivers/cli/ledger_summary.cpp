@@ -10,7 +10,8 @@ namespace {
 
 constexpr std::array counts{&LedgerRow::calls,    &LedgerRow::launches,        &LedgerRow::kernel_bytes,
                             &LedgerRow::waits,    &LedgerRow::bytes_to_device, &LedgerRow::bytes_to_host,
-                            &LedgerRow::messages, &LedgerRow::message_bytes,   &LedgerRow::reductions};
+                            &LedgerRow::messages, &LedgerRow::message_bytes,   &LedgerRow::reductions,
+                            &LedgerRow::exchanges};
 
 // A row's name in a form that a message can carry.
 struct Key {
@@ -92,12 +93,12 @@ LedgerSummary summarise(const Comm& comm, const std::vector<LedgerRow>& ledger,
   for (const SolveResult& solve : solves)
     cycles += solve.iterations * (solve.krylov == "bicgstab" ? 2.0 : 1.0);
   const auto busiest_per_cycle = [&](std::int64_t LedgerRow::*count) {
-    double total = 0;
-    for (const LedgerRow& row : ledger) total += row.phase == "solve" ? row.*count : 0;
-    return comm.max(cycles > 0 ? total / cycles : 0);
+    return comm.max(cycles > 0 ? total(ledger, "solve", count) / cycles : 0);
   };
   summary.messages_per_cycle = busiest_per_cycle(&LedgerRow::messages);
   summary.message_bytes_per_cycle = busiest_per_cycle(&LedgerRow::message_bytes);
+  summary.collectives = comm.max(1.0 * total(ledger, "setup", &LedgerRow::reductions) +
+                                 total(ledger, "solve", &LedgerRow::reductions));
   return summary;
 }
 

@@ -11,6 +11,9 @@ int given_block_size(const Options& options);
 
 class MatrixArguments {
  public:
+  MatrixArguments() = default;
+  explicit MatrixArguments(ProblemArguments problem) : problem_(std::move(problem)) {}
+
   // This object must then stay where it is. The second leaves out --coordinates and --near-null-space.
   void add_to(Command& command);
   void add_without_hints_to(Command& command);

@@ -8,6 +8,10 @@ namespace cairn {
 
 class ProblemArguments {
  public:
+  ProblemArguments() = default;
+  // As if --problem and -n had been given.
+  ProblemArguments(std::string name, std::int64_t side) : name_(std::move(name)), per_rank_{side} {}
+
   // Offers the problems of these names. This object must then stay where it is.
   void add_to(Command& command, std::vector<std::string> names = problem_names());
   // Whether any of the arguments was given.

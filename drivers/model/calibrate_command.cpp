@@ -8,6 +8,7 @@
 #include "drivers/common/program.hpp"
 #include "drivers/model/commands.hpp"
 #include "drivers/model/json_files.hpp"
+#include "linalg/exec/require.hpp"
 
 namespace cairn::model {
 namespace {
@@ -59,8 +60,7 @@ std::string machine_text(const Machine& machine) {
 }
 
 int run_calibrate(const Comm& world, const CalibrateArguments& given) {
-  if (!(given.seconds > 0 && std::isfinite(given.seconds)))
-    throw Error(Fault::bad_input, "--seconds takes a positive number");
+  require(given.seconds > 0 && std::isfinite(given.seconds), "--seconds takes a positive number");
   Console console(world);
   const Machine machine =
       calibrate(world, given.device, given.seconds, [&](std::string_view text) { console.progress(text); });

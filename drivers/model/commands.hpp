@@ -1,4 +1,4 @@
-// The commands that explain, predict and tune a run.
+// The commands that explain and predict a run.
 #pragma once
 
 #include "cairn/cairn.hpp"
@@ -10,7 +10,6 @@ Command profile_command();
 Command calibrate_command();
 Command predict_command();
 Command validate_command();
-Command tune_command();
 
 // The defaults, with host-rows from the profile at `path` unless that is empty.
 // Collective.

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "drivers/cli/ledger_summary.hpp"
+
 namespace cairn::model {
 namespace {
 
@@ -61,13 +63,8 @@ CostFit::CostFit(const std::vector<Sample>& samples, SpaceRates rates) : rates_(
   TwoTermFit setups;
   for (const Sample& sample : samples) {
     add(sample);
-    Piece setup{.launches = 1};
-    for (const LedgerRow& row : sample.ledger) {
-      if (row.phase != "setup") continue;
-      setup.launches += static_cast<double>(row.launches);
-      setup.bytes += static_cast<double>(row.kernel_bytes);
-    }
-    setups.add(setup.launches / sample.setup_seconds, setup.bytes / sample.setup_seconds, 1);
+    setups.add((1 + total(sample.ledger, "setup", &LedgerRow::launches)) / sample.setup_seconds,
+               total(sample.ledger, "setup", &LedgerRow::kernel_bytes) / sample.setup_seconds, 1);
   }
   setup_costs_ = setups.solve();
 }
@@ -81,14 +78,10 @@ TimeByLimit CostFit::in_setup(const Piece& piece) const {
 // Timers slow the setup a little, so its rows are scaled to the plain run's total. They slow the
 // solve a lot, so only the plain run's total is used.
 void CostFit::add(const Sample& sample) {
-  double timed_setup = 0;
+  const double timed_setup = total(sample.ledger, "setup", &LedgerRow::seconds);
   Piece iteration = piece_of(sample, {.stage = "iteration"}, 1);
-  for (const LedgerRow& row : sample.ledger) {
-    if (row.phase == "setup") timed_setup += row.seconds;
-    if (row.phase != "solve") continue;
-    iteration.launches += 1.0 * row.launches / sample.iterations;
-    iteration.bytes += 1.0 * row.kernel_bytes / sample.iterations;
-  }
+  iteration.launches = 1.0 * total(sample.ledger, "solve", &LedgerRow::launches) / sample.iterations;
+  iteration.bytes = 1.0 * total(sample.ledger, "solve", &LedgerRow::kernel_bytes) / sample.iterations;
   timed_[iteration.kind].emplace_back(iteration, sample.solve_seconds / sample.iterations);
   for (const LedgerRow& row : sample.ledger) {
     if (row.phase != "setup" || row.seconds <= 0) continue;

@@ -6,8 +6,6 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "drivers/common/output_file.hpp"
-
 namespace cairn {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LevelStatistics, rows, nonzeros, interpolation_nonzeros, ranks)
@@ -194,36 +192,6 @@ void write_comparisons(const Comm& world, const JsonArgument& file, const Machin
     entry["levels"] = fields_of(comparison.levels);
   }
   file.write(world, json);
-}
-
-// JSON has no infinity, so the cost of a setting that failed is written as null.
-void write_tuning(const Comm& world, const JsonArgument& file, const std::string& matrix, int solves,
-                  const SearchResult& found, const Setting& tuned) {
-  const bool converged = found.cost < failed_cost;
-  Json json = json_header("tune");
-  json.update({{"matrix", matrix},
-               {"ranks", world.size()},
-               {"solves", solves},
-               {"converged", converged},
-               {"start_seconds", found.first_cost},
-               {"best_seconds", found.cost},
-               {"options", converged ? Json(tuned) : Json()},
-               {"effects", Json::array()}});
-  for (const Effect& effect : found.effects) {
-    json["effects"].push_back({{"option", effect.option},
-                               {"value", effect.value},
-                               {"against", effect.other_value},
-                               {"loss", effect.loss}});
-  }
-  for (const auto& [changes, cost] : found.tried)
-    json["tried"].push_back({{"changes", changes}, {"seconds", cost}});
-  file.write(world, json);
-}
-
-void write_setting(const Comm& world, const std::string& path, const Setting& setting) {
-  world.collectively([&] {
-    if (world.rank() == 0) write_file(path, Json(setting).dump(2) + "\n");
-  });
 }
 
 }  // namespace cairn::model

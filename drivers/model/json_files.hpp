@@ -5,7 +5,6 @@
 #include "drivers/cli/json_report.hpp"
 #include "drivers/model/predict.hpp"
 #include "drivers/model/profile.hpp"
-#include "drivers/model/search.hpp"
 
 namespace cairn::model {
 
@@ -43,9 +42,5 @@ void write_forecast(const Comm& world, const JsonArgument& file, const std::stri
 // `rehearsed_ranks` is 0 for real runs.
 void write_comparisons(const Comm& world, const JsonArgument& file, const Machine& machine,
                        int rehearsed_ranks, const std::vector<Comparison>& comparisons);
-void write_tuning(const Comm& world, const JsonArgument& file, const std::string& matrix, int solves,
-                  const SearchResult& found, const Setting& tuned);
-// In the form that Options::read takes.
-void write_setting(const Comm& world, const std::string& path, const Setting& setting);
 
 }  // namespace cairn::model

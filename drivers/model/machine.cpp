@@ -61,7 +61,7 @@ Machine calibrate(const Comm& world, const std::string& device, double seconds,
   machine.network = machine.network_measured ? measure_network(world) : assumed_network;
   const Probe probe(world, device);  // While it lives, this rank's samples stay on this rank's GPU.
   machine.note = probe.note();
-  if (!probe.on_host()) machine.gpu = {probe.rates(), probe.pinned_copies()};
+  if (!probe.on_host()) machine.gpu = {probe.rates(), probe.copies(Probe::HostMemory::pinned)};
   machine.samples =
       take_samples(world, options.set("device", probe.on_host() ? "cpu" : "gpu"), deadline, progress);
   return machine;

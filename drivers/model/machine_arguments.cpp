@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "drivers/model/json_files.hpp"
+#include "linalg/exec/require.hpp"
 
 namespace cairn::model {
 
@@ -21,15 +22,12 @@ void MachineArguments::add_to(Command& command) {
 }
 
 Machine MachineArguments::machine(const Options& options) const {
-  for (const std::optional<double>& figure : {latency_us_, network_gb_s_}) {
-    if (figure && !(*figure > 0 && std::isfinite(*figure)))
-      throw Error(Fault::bad_input, "--latency-us and --network-gb-s take positive numbers");
-  }
+  for (const double figure : {latency_us_.value_or(1), network_gb_s_.value_or(1)})
+    require(figure > 0 && std::isfinite(figure), "--latency-us and --network-gb-s take positive numbers");
   Machine machine = read_machine(path_);
   const Setting values = options.values();
-  if (values.at("device") != "auto" && values.at("device") != (machine.gpu ? "gpu" : "cpu"))
-    throw Error(Fault::bad_input,
-                fmt::format("'{}' is not a profile of --device {}", path_, values.at("device")));
+  require(values.at("device") == "auto" || values.at("device") == (machine.gpu ? "gpu" : "cpu"),
+          fmt::format("'{}' is not a profile of --device {}", path_, values.at("device")));
   if (values.at("gpu-aware-mpi") != "auto") machine.gpu_aware_mpi = values.at("gpu-aware-mpi") == "on";
   if (latency_us_) machine.network.latency_seconds = *latency_us_ / 1e6;
   if (network_gb_s_) machine.network.bytes_per_second = *network_gb_s_ * 1e9;

@@ -3,16 +3,16 @@
 #include <algorithm>
 #include <cmath>
 
+#include "linalg/exec/require.hpp"
+
 namespace cairn::model {
 namespace {
 
 constexpr std::array<Global, 3> host_sample_sides{34, 44, 58};
 
 Options for_host_samples(Options options) {
-  if (options.values().at("preconditioner") != "amg") {
-    throw Error(Fault::bad_input,
-                "the model is of --preconditioner amg, whose iterations grow slowly with size");
-  }
+  require(options.values().at("preconditioner") == "amg",
+          "the model is of --preconditioner amg, whose iterations grow slowly with size");
   return options.set("device", "cpu").set("placement", "auto").set("transport", "mpi").set("timing", "off");
 }
 

@@ -9,6 +9,7 @@
 #include "drivers/model/commands.hpp"
 #include "drivers/model/json_files.hpp"
 #include "drivers/model/machine_arguments.hpp"
+#include "linalg/exec/require.hpp"
 
 namespace cairn::model {
 namespace {
@@ -28,14 +29,10 @@ struct PredictArguments {
 
 void check_ranks(const PredictArguments& given, const ProblemSpec& spec) {
   for (const std::int64_t ranks : given.ranks) {
-    if (ranks < 1 || ranks > most_predicted_ranks) {
-      throw Error(Fault::bad_input,
-                  fmt::format("--ranks takes 1 to {}, not {}", most_predicted_ranks, ranks));
-    }
-    if (spec.grid.on(static_cast<int>(ranks)).box(0).volume() >= INT32_MAX) {
-      throw Error(Fault::bad_input,
-                  fmt::format("on {} ranks, a rank would have more than 2^31 - 2 rows", ranks));
-    }
+    require(ranks >= 1 && ranks <= most_predicted_ranks,
+            fmt::format("--ranks takes 1 to {}, not {}", most_predicted_ranks, ranks));
+    require(spec.grid.on(static_cast<int>(ranks)).box(0).volume() < INT32_MAX,
+            fmt::format("on {} ranks, a rank would have more than 2^31 - 2 rows", ranks));
   }
 }
 

@@ -114,35 +114,19 @@ SpaceRates Probe::rates() const {
   return rates;
 }
 
-Channel Probe::pinned_copies() const {
+Channel Probe::copies(HostMemory kind) const {
   const Offset large = std::min(16 * mebibyte, largest_size());
   Buffer<std::byte> device = zeros<std::byte>(*exec_, large);
-  const std::shared_ptr<std::byte> pinned = exec_->message_memory(large, Side::host);
+  const std::shared_ptr<std::byte> host = kind == HostMemory::pinned
+                                              ? exec_->message_memory(large, Side::host)
+                                              : exec_->Exec::message_memory(large, Side::host);
   return fit_channel(large, [&](Offset bytes) {
     const auto out_and_in = [&] {
-      exec_->download(pinned.get(), device.data(), bytes);
-      exec_->upload(device.data(), pinned.get(), bytes);
+      exec_->download(host.get(), device.data(), bytes);
+      exec_->upload(device.data(), host.get(), bytes);
     };
     return seconds_each(comm_, exec_.get(), out_and_in) / 2;
   });
-}
-
-double Probe::copy_seconds(double bytes_in, double bytes_out) const {
-  const double speaks = comm_.rank() == 0 ? 1 : 0;
-  bytes_in = comm_.max(speaks * bytes_in);
-  bytes_out = comm_.max(speaks * bytes_out);
-  // Longer copies go no faster, so a part stands for the whole.
-  const auto most = static_cast<double>(std::min(64 * mebibyte, largest_size()));
-  const double part = std::min(1.0, most / (bytes_in + bytes_out));
-  const auto in = static_cast<Offset>(part * bytes_in);
-  const auto out = static_cast<Offset>(part * bytes_out);
-  std::vector<std::byte> host(std::max(in, out));
-  Buffer<std::byte> device = zeros<std::byte>(*exec_, std::max(in, out));
-  const auto in_and_out = [&] {
-    exec_->upload(device.data(), host.data(), in);
-    exec_->download(host.data(), device.data(), out);
-  };
-  return seconds_each(comm_, exec_.get(), in_and_out) / part;
 }
 
 Channel measure_network(const Comm& comm) {

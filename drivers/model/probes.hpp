@@ -48,10 +48,9 @@ class Probe {
   // Why a GPU could not be used; empty otherwise.
   const std::string& note() const { return assigned_.note; }
   SpaceRates rates() const;
-  // Between the device and pinned host memory, as halos travel.
-  Channel pinned_copies() const;
-  // To copy so many bytes in from ordinary host memory, and so many back out. Rank 0's sizes count.
-  double copy_seconds(double bytes_in, double bytes_out) const;
+  // Between the device and the host. Halos travel through pinned memory.
+  enum class HostMemory { ordinary, pinned };
+  Channel copies(HostMemory kind) const;
 
  private:
   Offset largest_size() const;

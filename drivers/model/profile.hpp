@@ -2,9 +2,9 @@
 #pragma once
 
 #include "drivers/cli/ledger_summary.hpp"
+#include "drivers/common/trial.hpp"
 #include "drivers/model/limit.hpp"
 #include "drivers/model/probes.hpp"
-#include "drivers/model/trial.hpp"
 
 namespace cairn::model {
 
@@ -31,7 +31,7 @@ struct StageComparison {
   std::string stage;
   double cpu_seconds = 0;
   double resident_seconds = 0;
-  double copied_seconds = 0;  // With operands copied in and results copied out at each call.
+  double copied_seconds = 0;  // With each kernel's operands copied in and its results copied out.
 };
 
 // Measures the copies on `device`, which `gpu` ran on. Collective; the result is rank 0's.

@@ -8,6 +8,7 @@
 #include "drivers/common/program.hpp"
 #include "drivers/model/commands.hpp"
 #include "drivers/model/json_files.hpp"
+#include "linalg/exec/require.hpp"
 
 namespace cairn::model {
 namespace {
@@ -27,8 +28,7 @@ struct ProfileArguments {
 std::string rows_text(const Profile& profile) {
   constexpr double least_shown = 0.002;
   // Shares are of setup and solve: copying A, b and x is no part of them, and can take longer than both.
-  double all = 0;
-  for (const LedgerRow& row : profile.ledger.rows) all += row.phase == "transfer" ? 0 : row.seconds;
+  const double all = profile.booked_seconds() - total(profile.ledger.rows, "transfer", &LedgerRow::seconds);
   const auto share = [&](double seconds) { return fmt::format("{:.1f}%", 100 * seconds / all); };
   std::string text =
       fmt::format("{:<9}{:>5}  {:<14}{:>10}{:>10}{:>10}{:>7}{:>10}{:>12}{:>11}\n", "phase", "level", "stage",
@@ -96,9 +96,8 @@ int run_profile(const Comm& world, const ProfileArguments& given) {
   const std::string matrix = given.matrix.describe(world.size());
   Options options = given.solver.options(world);
   const std::string device = options.values().at("device");
-  if (given.compare && device != "checking" && world.any(device == "cpu" || !gpu_available())) {
-    throw Error(Fault::bad_input, "--compare sets the CPU against a GPU, and this run has no GPU");
-  }
+  require(!given.compare || device == "checking" || !world.any(device == "cpu" || !gpu_available()),
+          "--compare sets the CPU against a GPU, and this run has no GPU");
 
   Console console(world);
   console.print(fmt::format("Matrix    {}\n", matrix));

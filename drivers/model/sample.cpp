@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "linalg/exec/require.hpp"
+
 namespace cairn::model {
 namespace {
 
@@ -32,15 +34,11 @@ Sample take_sample(ProblemSpec spec, Global side, const Options& options, int re
   spec.grid = {{side, side, side}};
   const LinearSystem system = generate(Comm(MPI_COMM_SELF), spec);
   Trials trials(MPI_COMM_SELF, options, system);
-  const Trial first = trials.run();
-  if (!first.result.converged) {
-    throw Error(Fault::bad_input,
-                fmt::format("with these options a sample of {}^3 points does not converge: {}", side,
-                            first.result.reason));
-  }
-  if (first.result.iterations == 0)
-    throw Error(Fault::bad_input, "at this tolerance there is no solve to model");
-  const Trial plain = repeats > 0 ? trials.median_of(repeats) : first;
+  const Trial plain = repeats > 0 ? median_after_first(repeats, [&] { return trials.run(); }) : trials.run();
+  require(plain.result.converged,
+          fmt::format("with these options a sample of {}^3 points does not converge: {}", side,
+                      plain.result.reason));
+  require(plain.result.iterations > 0, "at this tolerance there is no solve to model");
   const Statistics& statistics = plain.statistics;
   return {family_of(spec, options),
           side,

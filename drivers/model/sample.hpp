@@ -1,7 +1,7 @@
 // A small solve on one rank: what the model knows of a problem and of a machine.
 #pragma once
 
-#include "drivers/model/trial.hpp"
+#include "drivers/common/trial.hpp"
 #include "drivers/problems/problems.hpp"
 
 namespace cairn::model {

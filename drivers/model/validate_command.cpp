@@ -12,6 +12,7 @@
 #include "drivers/model/json_files.hpp"
 #include "drivers/model/machine_arguments.hpp"
 #include "drivers/rehearse/rehearsal.hpp"
+#include "linalg/exec/require.hpp"
 
 namespace cairn::model {
 namespace {
@@ -20,8 +21,6 @@ constexpr const char* validate_examples = R"(Examples:
   cairn calibrate --json machine.json && cairn validate --machine machine.json
   mpirun -np 64 cairn validate --machine machine.json --problems laplace jumps --sizes 128
   cairn validate --machine machine.json --ranks 27 --sizes 128 --latency-us 5 --network-gb-s 25)";
-
-constexpr int most_rehearsed_ranks = 1000;  // Each is a thread.
 
 struct ValidateArguments {
   MachineArguments machine;
@@ -71,49 +70,27 @@ std::string errors_text(const std::vector<Comparison>& comparisons) {
 // What a job did, as its slowest or busiest rank saw it.
 struct Outcome {
   Trial trial;
-  double messages_per_cycle = 0;
-  double message_bytes_per_cycle = 0;
-  double collectives = 0;
+  std::vector<LedgerSummary> ranks;  // Of all ranks at once, or of each that was rehearsed.
 
-  // Collective.
-  void include(const Comm& world, const std::vector<LedgerRow>& ledger) {
-    const LedgerSummary summary = summarise(world, ledger, {trial.result});
-    messages_per_cycle = std::max(messages_per_cycle, summary.messages_per_cycle);
-    message_bytes_per_cycle = std::max(message_bytes_per_cycle, summary.message_bytes_per_cycle);
-    double own = 0;
-    for (const LedgerRow& row : ledger) own += row.phase == "transfer" ? 0 : row.reductions;
-    collectives = std::max(collectives, world.max(own));
-  }
+  double most(double LedgerSummary::*figure) const { return std::ranges::max(ranks, {}, figure).*figure; }
 };
 
 Outcome real_run(const Comm& world, const ProblemSpec& spec, const Options& options, int repeats) {
   const LinearSystem system = generate(world, spec, room_to_solve(world, options));
   Trials trials(world.handle(), options, system);
-  trials.run();
-  Outcome outcome{trials.median_of(repeats)};
-  outcome.include(world, outcome.trial.statistics.ledger);
-  return outcome;
+  const Trial trial = median_after_first(repeats, [&] { return trials.run(); });
+  return {trial, {summarise(world, trial.statistics.ledger, {trial.result})}};
 }
 
-Outcome rehearsed_run(const Comm& self, const std::string& problem, Global side, int ranks, Options options,
+Outcome rehearsed_run(const Comm& self, const ProblemArguments& problem, int ranks, Options options,
                       const Machine& machine) {
-  MatrixArguments matrix;
-  Command line;
-  matrix.add_to(line);
-  const auto target = [&](const char* name) {
-    return std::ranges::find(line.arguments, name, &Argument::name)->target;
-  };
-  *std::get<std::string*>(target("--problem")) = problem;
-  *std::get<std::vector<std::int64_t>*>(target("-n")) = {side};
   if (machine.gpu) options.set("gpu-aware-mpi", machine.gpu_aware_mpi ? "on" : "off");
   const rehearsal::Rehearsal done = rehearsal::rehearse(
-      self, matrix, options, ranks, {machine.network.latency_seconds, machine.network.bytes_per_second},
-      [](std::string_view) {});
-  Outcome outcome{{done.slowest().statistics, done.slowest().result}};
-  outcome.trial.statistics.setup_seconds = done.slowest().setup_seconds;
-  outcome.trial.result.seconds = done.slowest().solve_seconds;
+      self, MatrixArguments(problem), options, ranks,
+      {machine.network.latency_seconds, machine.network.bytes_per_second}, [](std::string_view) {});
+  Outcome outcome{static_cast<const Trial&>(done.slowest())};
   for (const rehearsal::RehearsedRank& rank : done.rehearsed)
-    outcome.include(self, rank.run.statistics.ledger);
+    outcome.ranks.push_back(summarise(self, rank.run.statistics.ledger, {rank.run.result}));
   return outcome;
 }
 
@@ -125,11 +102,12 @@ std::vector<Figure> figures_of(const Prediction& prediction, const Outcome& outc
                               {"total_seconds", prediction.all().total(), trial.seconds()},
                               {"peak_bytes", prediction.peak_bytes, 1.0 * peak_bytes(trial.statistics)}};
   if (prediction.ranks == 1) return figures;
-  figures.insert(
-      figures.end(),
-      {{"messages_per_cycle", prediction.messages_per_cycle, outcome.messages_per_cycle},
-       {"message_bytes_per_cycle", prediction.message_bytes_per_cycle, outcome.message_bytes_per_cycle},
-       {"collectives", prediction.collectives, outcome.collectives}});
+  figures.insert(figures.end(),
+                 {{"messages_per_cycle", prediction.messages_per_cycle,
+                   outcome.most(&LedgerSummary::messages_per_cycle)},
+                  {"message_bytes_per_cycle", prediction.message_bytes_per_cycle,
+                   outcome.most(&LedgerSummary::message_bytes_per_cycle)},
+                  {"collectives", prediction.collectives, outcome.most(&LedgerSummary::collectives)}});
   return figures;
 }
 
@@ -139,20 +117,16 @@ std::vector<std::int64_t> sizes_to_check(const ValidateArguments& given, const M
   if (sizes.empty())
     sizes = machine.gpu ? decltype(sizes){64, 128, 200, 256} : decltype(sizes){64, 72, 96, 128};
   for (const std::int64_t side : sizes) {
-    if (given.ranks > 1 || std::ranges::count(machine.samples, side, &Sample::side) == 0) continue;
-    throw Error(Fault::bad_input,
-                fmt::format("the calibration ran size {}, so it would prove nothing", side));
+    require(given.ranks > 1 || std::ranges::count(machine.samples, side, &Sample::side) == 0,
+            fmt::format("the calibration ran size {}, so it would prove nothing", side));
   }
   return sizes;
 }
 
 int run_validate(const Comm& world, const ValidateArguments& given) {
-  if (given.repeats < 1) throw Error(Fault::bad_input, "--repeats must be at least 1");
+  require(given.repeats >= 1, "--repeats must be at least 1");
   const bool rehearsed = given.ranks != 0;
-  if (rehearsed && (given.ranks < 1 || given.ranks > most_rehearsed_ranks || world.size() > 1)) {
-    throw Error(Fault::bad_input, fmt::format("--ranks takes 1 to {}, and starts them itself, without mpirun",
-                                              most_rehearsed_ranks));
-  }
+  if (rehearsed) rehearsal::require_rehearsable(world, given.ranks);
   const int ranks = rehearsed ? given.ranks : world.size();
   const Machine machine = given.machine.machine(given.solver.options(world));
   const std::vector<std::int64_t> sizes = sizes_to_check(given, machine);
@@ -166,7 +140,7 @@ int run_validate(const Comm& world, const ValidateArguments& given) {
     std::optional<Predictor> predictor;
     for (const Global side : sizes) {
       const ProblemSpec spec{problem_named(name), {{side, side, side}, /*per_rank=*/rehearsed}};
-      const Outcome outcome = rehearsed ? rehearsed_run(world, name, side, ranks, options, machine)
+      const Outcome outcome = rehearsed ? rehearsed_run(world, {name, side}, ranks, options, machine)
                                         : real_run(world, spec, options, given.repeats);
       Prediction prediction{ranks};
       world.collectively([&] {

@@ -1,6 +1,5 @@
 #include "drivers/rehearse/rank_system.hpp"
 
-#include <algorithm>
 #include <chrono>
 #include <string_view>
 
@@ -32,15 +31,6 @@ double seconds_for(const std::function<void()>& work) {
 }
 
 }  // namespace
-
-Run median_after_first(const std::function<Run()>& run) {
-  constexpr int timed_runs = 5;
-  std::vector<Run> runs{run()};
-  runs.resize(timed_runs);
-  std::ranges::generate(runs, run);
-  std::ranges::sort(runs, {}, &Run::seconds);
-  return runs[timed_runs / 2];
-}
 
 RankSystem::RankSystem(int gpu) : exec_(gpu >= 0 ? make_cuda_exec(ledger_) : make_host_exec(ledger_)) {}
 
@@ -86,10 +76,12 @@ Solver RankSystem::make_solver(MPI_Comm comm, const Options& options) const {
 
 Run RankSystem::run(Solver& solver) {
   Run run;
-  run.setup_seconds = seconds_for([&] { setup(solver); });
-  run.solve_seconds =
+  const double setup_seconds = seconds_for([&] { setup(solver); });
+  const double solve_seconds =
       seconds_for([&] { run.result = solver.solve(b_.data(), x_.data(), A_.matrix().memory); });
   run.statistics = solver.statistics();
+  run.statistics.setup_seconds = setup_seconds;
+  run.result.seconds = solve_seconds;
   const std::vector<double> x = download(x_);
   run.hash_of_x =
       std::hash<std::string_view>()({reinterpret_cast<const char*>(x.data()), x.size() * sizeof(double)});

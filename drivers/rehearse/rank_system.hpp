@@ -2,22 +2,17 @@
 #pragma once
 
 #include "drivers/cli/matrix_arguments.hpp"
+#include "drivers/common/trial.hpp"
 #include "drivers/problems/assembly.hpp"
 
 namespace cairn::rehearsal {
 
-struct Run {
-  double setup_seconds = 0;
-  double solve_seconds = 0;
-  SolveResult result;
-  Statistics statistics;
+// Its times are on this rank's clock.
+struct Run : Trial {
   std::size_t hash_of_x = 0;
-
-  double seconds() const { return setup_seconds + solve_seconds; }
 };
 
-// The median of several runs, after one that is not counted.
-Run median_after_first(const std::function<Run()>& run);
+inline constexpr int timed_runs = 5;
 
 class RankSystem {
  public:
@@ -29,7 +24,7 @@ class RankSystem {
   Offset rows() const { return A_.share.rows; }
   // It works in this object's queue, and has been given its hints.
   Solver make_solver(MPI_Comm comm, const Options& options) const;
-  // A setup and a solve by the rules of the benchmark, on this rank's clock.
+  // A setup and a solve by the rules of the benchmark.
   Run run(Solver& solver);
   void setup(Solver& solver) const { solver.setup(A_.matrix()); }
 

@@ -7,6 +7,7 @@
 #include "amg/solver/gpu_choice.hpp"
 #include "drivers/rehearse/thread_job.hpp"
 #include "linalg/exec/gpu.hpp"
+#include "linalg/exec/require.hpp"
 
 namespace cairn::rehearsal {
 namespace {
@@ -79,7 +80,7 @@ RehearsedRank play(Record& record, const Options& options, const NetworkCost& ne
   rehearsed.timed =
       follow_script(*record.system, record.system->make_solver(MPI_COMM_SELF, options), [&](const auto& run) {
         const std::size_t start = player.position;
-        rehearsed.run = median_after_first([&] {
+        rehearsed.run = median_after_first(timed_runs, [&] {
           player.position = start;
           Run again = run();
           if (again.hash_of_x == record.hash_of_x) return again;
@@ -105,6 +106,12 @@ GpuAssignment settle(const Comm& self, Options& options) {
 
 }  // namespace
 
+void require_rehearsable(const Comm& world, int ranks) {
+  constexpr int most_ranks = 1000;  // Each is a thread.
+  require(world.size() == 1, "a rehearsal starts its --ranks itself: run it without mpirun");
+  require(ranks >= 1 && ranks <= most_ranks, fmt::format("--ranks takes a number from 1 to {}", most_ranks));
+}
+
 Rehearsal rehearse(const Comm& self, const MatrixArguments& matrix, Options options, int ranks,
                    const NetworkCost& network, const std::function<void(std::string_view)>& progress) {
   const GpuAssignment gpu = settle(self, options);
@@ -124,7 +131,7 @@ Rehearsal rehearse(const Comm& self, const MatrixArguments& matrix, Options opti
   progress("timing a job of one rank");
   RankSystem system(self, matrix, options, gpu.ordinal);
   Solver solver = system.make_solver(MPI_COMM_SELF, options);
-  rehearsal.one_rank = median_after_first([&] { return system.run(solver); });
+  rehearsal.one_rank = median_after_first(timed_runs, [&] { return system.run(solver); });
   return rehearsal;
 }
 

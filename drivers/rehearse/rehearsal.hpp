@@ -26,6 +26,9 @@ struct Rehearsal {
   double efficiency() const { return one_rank.seconds() / slowest().seconds() / (weak ? 1 : ranks); }
 };
 
+// Throws Error unless `world` has one rank, and it can start so many.
+void require_rehearsable(const Comm& world, int ranks);
+
 // `self` has one rank. Throws Error if a rank alone does not give the bits that it gave in the whole job.
 Rehearsal rehearse(const Comm& self, const MatrixArguments& matrix, Options options, int ranks,
                    const NetworkCost& network, const std::function<void(std::string_view)>& progress);

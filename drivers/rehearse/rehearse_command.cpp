@@ -19,8 +19,6 @@ constexpr const char* rehearse_examples = R"(Examples:
 
 Run it without mpirun. All the ranks must fit in this machine's memory together.)";
 
-constexpr int most_ranks = 1000;  // Each is a thread.
-
 struct RehearseArguments {
   int ranks = 0;
   double latency_us = 5;
@@ -31,9 +29,7 @@ struct RehearseArguments {
 };
 
 int run_rehearse(const Comm& world, const RehearseArguments& given) {
-  require(world.size() == 1, "rehearse starts its ranks itself: run it without mpirun, and give --ranks");
-  require(given.ranks >= 1 && given.ranks <= most_ranks,
-          fmt::format("--ranks takes a number from 1 to {}", most_ranks));
+  require_rehearsable(world, given.ranks);
   require(given.latency_us >= 0 && given.latency_us <= 1e5, "--latency-us takes a number from 0 to 100000");
   require(given.network_gb_s >= 1e-3, "--network-gb-s takes a number of at least 0.001");
   const std::string matrix = given.matrix.describe(given.ranks);

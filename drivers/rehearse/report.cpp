@@ -14,13 +14,6 @@ constexpr const char* caution =
     "for a\n"
     "late neighbour, so they are a lower bound on the job's time.\n";
 
-template <class T>
-T total(const std::vector<LedgerRow>& ledger, const std::string& phase, T LedgerRow::*field) {
-  T sum = 0;
-  for (const LedgerRow& row : ledger) sum += row.phase == phase ? row.*field : 0;
-  return sum;
-}
-
 std::string network_text(const Rehearsal& rehearsal) {
   const Statistics& job = rehearsal.slowest().statistics;
   const char* buffers =
@@ -40,7 +33,7 @@ std::string ranks_text(const Rehearsal& rehearsal) {
                          bytes_text(1.0 * total(run.statistics.ledger, phase, &LedgerRow::message_bytes)));
     };
     text += fmt::format("{:<9}{:>10.2f}{:>10.2f}{:>10.2f}{:>12}{:>26}{:>26}  {}\n", name,
-                        1e3 * run.setup_seconds, 1e3 * run.solve_seconds, 1e3 * run.seconds(),
+                        1e3 * run.statistics.setup_seconds, 1e3 * run.result.seconds, 1e3 * run.seconds(),
                         run.result.iterations, traffic("setup"), traffic("solve"), remark);
   };
   for (const RehearsedRank& one : rehearsal.rehearsed)
@@ -72,8 +65,8 @@ std::string stages_text(const RehearsedRank& rank) {
 
 Json run_json(const Run& run) {
   return {{"iterations", run.result.iterations},
-          {"setup_seconds", run.setup_seconds},
-          {"solve_seconds", run.solve_seconds}};
+          {"setup_seconds", run.statistics.setup_seconds},
+          {"solve_seconds", run.result.seconds}};
 }
 
 Json rank_json(const RehearsedRank& rank) {

@@ -60,11 +60,11 @@ Findings try_transport(const Comm& world, RankSystem& system, const Options& opt
     try_messages(context, found);
   }
   Solver solver = system.make_solver(world.handle(), options);
-  found.run = median_after_first([&] {
+  found.run = median_after_first(timed_runs, [&] {
     world.checkpoint();
     Run run = system.run(solver);
-    run.setup_seconds = world.max(run.setup_seconds);
-    run.solve_seconds = world.max(run.solve_seconds);
+    run.statistics.setup_seconds = world.max(run.statistics.setup_seconds);
+    run.result.seconds = world.max(run.result.seconds);
     return run;
   });
   return found;
@@ -112,8 +112,8 @@ int run_transports(const Comm& world, const TransportArguments& given) {
     all_right = all_right && found.delivers && same && converged;
     console.print(fmt::format("{:<16}{:>10}{:>11.1f}{:>13.1f}{:>10.2f}{:>10.2f}{:>12}  {}, {}\n", name,
                               found.delivers ? "right" : "WRONG", 1e6 * found.short_seconds,
-                              1e6 * found.long_seconds, 1e3 * found.run.setup_seconds,
-                              1e3 * found.run.solve_seconds, found.run.result.iterations,
+                              1e6 * found.long_seconds, 1e3 * found.run.statistics.setup_seconds,
+                              1e3 * found.run.result.seconds, found.run.result.iterations,
                               converged ? "converged" : "NOT CONVERGED", same ? "same bits" : "OTHER BITS"));
   }
   if (machine.gpu >= 0 && !machine.comm.gpu_aware)

@@ -228,6 +228,8 @@ std::map<int, Offset> Comm::tell(const std::map<int, Offset>& numbers) const {
 }
 
 void Comm::start(const Round& round) const {
+  if (ledger_ != nullptr && size_ > 1 && round.sends.size() + round.receives.size() > 0)
+    ++ledger_->current().exchanges;
   for (const Message& sent : round.sends) {
     if (ledger_ == nullptr || sent.bytes == 0 || sent.rank == rank_) continue;
     ++ledger_->current().messages;

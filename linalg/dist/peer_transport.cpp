@@ -75,7 +75,11 @@ class PeerTransport final : public MpiTransport {
   const char* name() const override { return "peer"; }
 
   void send(const Shipment& shipment) override {
-    if (!recordable(shipment)) MpiTransport::send(shipment);
+    if (recordable(shipment)) {
+      ++exec_.ledger().current().exchanges;
+    } else {
+      MpiTransport::send(shipment);
+    }
     post_.send(exec_, pieces(shipment.sent, shipment), outgoing(shipment));
     for (const PeerPiece& piece : pieces(shipment.sent, shipment)) {
       ++exec_.ledger().current().messages;

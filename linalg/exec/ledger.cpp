@@ -15,7 +15,7 @@ constexpr std::array stage_names{"other",      "input",      "strength",    "coa
 static_assert(stage_names.size() == static_cast<std::size_t>(Stage::copies) + 1);
 constexpr std::array counts{&LedgerRow::calls,           &LedgerRow::launches,      &LedgerRow::kernel_bytes,
                             &LedgerRow::bytes_to_device, &LedgerRow::bytes_to_host, &LedgerRow::messages,
-                            &LedgerRow::message_bytes,   &LedgerRow::reductions};
+                            &LedgerRow::message_bytes,   &LedgerRow::reductions,    &LedgerRow::exchanges};
 
 }  // namespace
 

@@ -29,6 +29,7 @@ HEIGHT = {
     "drivers/cli": 11,
     "drivers/compat": 12,
     "drivers/rehearse": 12,
+    "drivers/tune": 12,
     "drivers/amg2006": 13,
     "drivers/amg2023": 13,
     "drivers/model": 13,

@@ -1,4 +1,4 @@
-add_executable(model_test model_test.cpp)
+add_executable(model_test model_test.cpp search_test.cpp)
 target_link_libraries(model_test PRIVATE cairn_commands cairn_test_main)
 cairn_mpi_test(model model_test RANKS 1)
 

@@ -64,6 +64,7 @@ struct LedgerRow {
   std::int64_t message_bytes = 0;
   std::int64_t reductions = 0;  // Over ranks.
   double seconds = 0;           // Without nested stages. Zero unless the option `timing` is on.
+  std::int64_t exchanges = 0;   // Times that messages to or from neighbours were started together.
 };
 
 struct Statistics {

@@ -1,8 +1,8 @@
-#include "drivers/model/trial.hpp"
+#include "drivers/common/trial.hpp"
 
-#include <algorithm>
+#include <chrono>
 
-namespace cairn::model {
+namespace cairn {
 
 Setting changed_from_defaults(const Options& options) {
   Setting values = options.values();
@@ -21,21 +21,14 @@ Trials::Trials(MPI_Comm comm, const Options& options, const LinearSystem& system
 
 Trial Trials::run() {
   Trial trial;
-  MPI_Barrier(comm_);
-  const double start = MPI_Wtime();
+  // The threads of a rehearsal come here too, and may not call MPI.
+  if (comm_ != MPI_COMM_SELF) MPI_Barrier(comm_);
+  const auto start = std::chrono::steady_clock::now();
   solver_.setup(system_.A.matrix(/*borrow=*/true));
   trial.result = solver_.solve(system_.b.data(), x_.data());
-  trial.wall_seconds = MPI_Wtime() - start;
+  trial.wall_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   trial.statistics = solver_.statistics();
   return trial;
-}
-
-Trial Trials::median_of(int count) {
-  std::vector<Trial> trials(count);
-  for (Trial& trial : trials) trial = run();
-  std::sort(trials.begin(), trials.end(),
-            [](const Trial& a, const Trial& b) { return a.seconds() < b.seconds(); });
-  return trials[(count - 1) / 2];
 }
 
 Trial Trials::run_timed() {
@@ -45,4 +38,4 @@ Trial Trials::run_timed() {
   return trial;
 }
 
-}  // namespace cairn::model
+}  // namespace cairn

@@ -1,12 +1,13 @@
 // One setup and one solve, as the commands that measure run them.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <string>
 
 #include "drivers/common/linear_system.hpp"
 
-namespace cairn::model {
+namespace cairn {
 
 // Options by name, as text.
 using Setting = std::map<std::string, std::string>;
@@ -22,20 +23,28 @@ inline std::int64_t peak_bytes(const Statistics& statistics) {
 struct Trial {
   Statistics statistics;
   SolveResult result;
-  double wall_seconds = 0;  // This rank's, from the host's A and b to the host's x.
+  double wall_seconds = 0;  // This rank's, from the caller's A and b to the caller's x.
 
   double seconds() const { return statistics.setup_seconds + result.seconds; }
 };
+
+// Of `count` calls of `run`, which gives a Trial, the one with the median time. One more comes first, which
+// grows the memory pool and loads the kernels.
+template <class Run>
+auto median_after_first(int count, const Run& run) {
+  std::vector trials{run()};
+  trials.resize(count);
+  std::ranges::generate(trials, run);
+  std::ranges::sort(trials, {}, &Trial::seconds);
+  return trials[(count - 1) / 2];
+}
 
 // A solver with its system, which must outlive it. Every call is collective.
 class Trials {
  public:
   Trials(MPI_Comm comm, const Options& options, const LinearSystem& system);
   void set(const std::string& name, const std::string& value) { solver_.set(name, value); }
-  // The first run also grows the memory pool and loads the kernels.
   Trial run();
-  // The run with the median time of `count`.
-  Trial median_of(int count);
   // With the ledger's timers on.
   Trial run_timed();
 
@@ -46,4 +55,4 @@ class Trials {
   Solver solver_;
 };
 
-}  // namespace cairn::model
+}  // namespace cairn

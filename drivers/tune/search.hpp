@@ -5,9 +5,9 @@
 #include <limits>
 #include <vector>
 
-#include "drivers/model/trial.hpp"
+#include "drivers/common/trial.hpp"
 
-namespace cairn::model {
+namespace cairn::tuning {
 
 // An option to vary. The first value is the one to beat.
 struct Axis {
@@ -46,4 +46,4 @@ struct SearchResult {
 // and then measures the winner afresh against the first values. The same costs give the same search.
 SearchResult search(const SearchProblem& problem);
 
-}  // namespace cairn::model
+}  // namespace cairn::tuning

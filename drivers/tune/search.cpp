@@ -1,10 +1,10 @@
-#include "drivers/model/search.hpp"
+#include "drivers/tune/search.hpp"
 
 #include <algorithm>
 #include <numeric>
 #include <random>
 
-namespace cairn::model {
+namespace cairn::tuning {
 namespace {
 
 using Point = std::vector<std::size_t>;  // An index into the values of each axis.
@@ -168,4 +168,4 @@ class Search {
 
 SearchResult search(const SearchProblem& problem) { return Search(problem).run(); }
 
-}  // namespace cairn::model
+}  // namespace cairn::tuning

@@ -1,18 +1,22 @@
-// cairn tune: the fastest options for one matrix that a time budget finds.
+#include "drivers/tune/tune_command.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
+#include <nlohmann/json.hpp>
 
+#include "drivers/cli/json_report.hpp"
 #include "drivers/cli/matrix_arguments.hpp"
 #include "drivers/cli/solver_arguments.hpp"
 #include "drivers/cli/text_report.hpp"
 #include "drivers/common/console.hpp"
+#include "drivers/common/output_file.hpp"
 #include "drivers/common/program.hpp"
-#include "drivers/model/commands.hpp"
-#include "drivers/model/json_files.hpp"
+#include "drivers/tune/search.hpp"
+#include "linalg/exec/require.hpp"
 
-namespace cairn::model {
+namespace cairn::tuning {
 namespace {
 
 constexpr const char* tune_examples =
@@ -112,11 +116,35 @@ std::string search_text(const SearchResult& found, int solves) {
   return text;
 }
 
+// JSON has no infinity, so the cost of a setting that failed is written as null.
+Json search_json(const std::string& matrix, int ranks, int solves, const SearchResult& found,
+                 const Setting& tuned) {
+  const bool converged = found.cost < failed_cost;
+  Json json = json_header("tune");
+  json.update({{"matrix", matrix},
+               {"ranks", ranks},
+               {"solves", solves},
+               {"converged", converged},
+               {"start_seconds", found.first_cost},
+               {"best_seconds", found.cost},
+               {"options", converged ? Json(tuned) : Json()},
+               {"effects", Json::array()}});
+  for (const Effect& effect : found.effects) {
+    json["effects"].push_back({{"option", effect.option},
+                               {"value", effect.value},
+                               {"against", effect.other_value},
+                               {"loss", effect.loss}});
+  }
+  for (const auto& [changes, cost] : found.tried)
+    json["tried"].push_back({{"changes", changes}, {"seconds", cost}});
+  return json;
+}
+
 int run_tune(const Comm& world, const TuneArguments& given) {
   const std::string matrix = given.matrix.describe(world.size());
   Options options = given.solver.options(world);
-  if (!(given.seconds > 0 && std::isfinite(given.seconds)) || given.solves < 1)
-    throw Error(Fault::bad_input, "--seconds and --solves take positive numbers");
+  require(given.seconds > 0 && std::isfinite(given.seconds) && given.solves >= 1,
+          "--seconds and --solves take positive numbers");
 
   Console console(world);
   console.print(fmt::format("Matrix    {}\n", matrix));
@@ -142,9 +170,11 @@ int run_tune(const Comm& world, const TuneArguments& given) {
   Setting tuned = changed_from_defaults(options);
   tuned.erase("keep-pool");
   tuned.erase("timing");
-  write_tuning(world, given.json, matrix, given.solves, found, tuned);
+  given.json.write(world, search_json(matrix, world.size(), given.solves, found, tuned));
   if (found.cost == failed_cost) return exit_status::not_converged;
-  if (!given.out.empty()) write_setting(world, given.out, tuned);
+  world.collectively([&] {
+    if (world.rank() == 0 && !given.out.empty()) write_file(given.out, Json(tuned).dump(2) + "\n");
+  });
   return exit_status::success;
 }
 
@@ -167,4 +197,4 @@ Command tune_command() {
   return command;
 }
 
-}  // namespace cairn::model
+}  // namespace cairn::tuning
