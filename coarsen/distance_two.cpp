@@ -32,41 +32,60 @@ CAIRN_HD State highest_around(const Team& team, const GraphView& S, Index i, Spa
   return team.max(highest);
 }
 
-// The highest state within one coupling. Once that is `chosen` or `dropped` it cannot change.
-struct Spread {
+// What a search keeps for each point.
+struct Search {
   GraphView S;
+  Span<State> states;
+  Span<State> nearby;          // The highest state within one coupling. Once decided, it cannot change.
+  Span<std::uint8_t> covered;  // Whether a chosen point is known to be within one coupling.
+};
+
+struct Spread : Search {
   Open open;
-  Span<const State> states;
-  Span<State> nearby;
-  bool marks_open;
-  Span<std::uint8_t> still_open;
+  Span<std::uint8_t> still_open;  // May be empty.
 
   template <class Team>
   CAIRN_HD void operator()(const Team& team, Index n) const {
     const Index i = open[n];
     State highest = nearby[i];
+    if (covered[i] != 0) highest = chosen;
     if (undecided(highest)) highest = highest_around(team, S, i, states);
     if (!team.leads()) return;
     nearby[i] = highest;
-    if (marks_open) still_open[i] = undecided(highest);
+    if (highest == chosen) covered[i] = 1;
+    if (!still_open.empty()) still_open[i] = undecided(highest);
   }
 };
 
-struct DecideAtDistanceTwo {
-  GraphView S;
+// A neighbour that has the chosen point's priority nearby depends on that point, so it is covered. Where
+// strength is not symmetric, others are covered too, and the next Spread finds them.
+struct Choose : Search {
   Open open;
-  Span<const State> nearby;
-  Span<State> states;
 
   template <class Team>
   CAIRN_HD void operator()(const Team& team, Index n) const {
     const Index i = open[n];
     const State mine = states[i];
-    State highest = nearby[i];
-    if (!undecided(mine)) return;
-    if (highest != chosen) highest = highest_around(team, S, i, nearby);
-    if (team.leads() && highest == mine) states[i] = chosen;
-    if (team.leads() && highest == chosen) states[i] = dropped;
+    if (nearby[i] != mine || !undecided(mine) || highest_around(team, S, i, nearby) != mine) return;
+    S.for_row(team, i, [&](Index j) {
+      if (nearby[j] == mine) covered[j] = 1;
+    });
+    if (!team.leads()) return;
+    states[i] = chosen;
+    covered[i] = 1;
+  }
+};
+
+struct DropNearChosen : Search {
+  Open open;
+
+  template <class Team>
+  CAIRN_HD void operator()(const Team& team, Index n) const {
+    const Index i = open[n];
+    int near = covered[i];
+    if (!undecided(states[i])) return;
+    if (near == 0) S.for_row(team, i, [&](Index j) { near |= covered[j]; });
+    if (team.any(near != 0) && team.leads()) states[i] = dropped;
   }
 };
 
@@ -85,8 +104,8 @@ bool stays(const Exec& exec, const Buffer<Index>& list) {
 
 }  // namespace
 
-// Rounds alternate: one chooses the points that are highest within two couplings, and the next drops
-// those that have a chosen one so near. Points with nothing undecided within one coupling leave the list.
+// A round chooses the points that are highest within two couplings, and drops those that have a chosen one so
+// near. Points with nothing undecided within one coupling leave the list.
 Splitting distance_two_set(const Strength& S, int shared_rounds) {
   const DistMatrix& A = S.A;
   const Exec& exec = A.exec();
@@ -95,29 +114,36 @@ Splitting distance_two_set(const Strength& S, int shared_rounds) {
   Buffer<std::uint8_t> still_open(exec, A.rows());
   for_each(exec, {A.rows(), 2 * states.bytes()},
            Start{S.degree.view(), A.partition().first(), states.span(), nearby.span()});
+  Buffer<std::uint8_t> covered = zeros<std::uint8_t>(exec, states.size());
+  const Search search{S.view(), states.span(), nearby.span(), covered.span()};
   Buffer<Index> list;
   Work work = S.pass(4, 9);
   for (int round = 0;; ++round) {
-    const bool shared = round < 2 * shared_rounds;
-    const bool looks = round > 0 && round % 2 == 0;
-    const bool relist = looks && (shared || !stays(exec, list));
+    const bool shared = round < shared_rounds;
+    const bool relist = round > 0 && (shared || !stays(exec, list));
     if (shared) A.halo().update(states.span());
-    if (round == 2 * shared_rounds) {
+    if (round == shared_rounds) {
       drop_undecided_ghosts(A, states.span());
       drop_undecided_ghosts(A, nearby.span());
     }
-    for_each_row(exec, work,
-                 Spread{S.view(), {list.view()}, states.view(), nearby.span(), relist, still_open.span()});
+    for_each_row(exec, work, Spread{search, {list.view()}, still_open.span().first(relist ? A.rows() : 0)});
     if (relist) {
       list = positions_of(exec, still_open.view());
       if (shared ? !A.comm().any(!list.empty()) : list.empty()) return make_splitting(S, states.view());
       work = S.pass(4, 13, list.size());
-    } else if (looks && round % 4 == 0) {
+    } else if (round > 0 && round % 2 == 0) {
       if (for_each(exec, {list.size(), 2 * list.bytes()}, CountOpen{list.view(), nearby.view()})[0] == 0)
         return make_splitting(S, states.view());
     }
     if (shared) A.halo().update(nearby.span());
-    for_each_row(exec, work, DecideAtDistanceTwo{S.view(), {list.view()}, nearby.view(), states.span()});
+    for_each_row(exec, work, Choose{search, {list.view()}});
+    if (shared) {
+      const Span<const Index> border = A.halo().shared();
+      A.halo().update(states.span());
+      for_each_row(exec, S.pass(4, 13, border.size), Spread{search, {border}});
+      A.halo().update(covered.span());
+    }
+    for_each_row(exec, work, DropNearChosen{search, {list.view()}});
   }
 }
 
