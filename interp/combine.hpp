@@ -32,7 +32,8 @@ struct EveryFineRow {
   Span<const std::uint8_t> kinds;
 
   CAIRN_HD bool wants(Index i) const { return kinds[i] == fine_point; }
-  // A quick test of whether j's share can be other than zero.
+  // Whether may_use, a quick test that j's share can be other than zero, is ever false.
+  static constexpr bool selective = false;
   CAIRN_HD static bool may_use(Index /*j*/) { return true; }
   CAIRN_HD static double share(Index /*i*/, Index /*j*/) { return 1; }
   CAIRN_HD void finished(Index /*i*/) const {}
@@ -88,9 +89,26 @@ struct CombineRow {
     return value < HUGE_VAL && largest_weight * value > shared ? value : shared;
   }
 
+  // A bit for each of a row's couplings from `first` to `last`.
+  CAIRN_HD std::uint32_t usable_among(Span<const Index> strong, int first, int last) const {
+    std::uint32_t usable = 0;
+    CAIRN_NO_UNROLL
+    for (int e = first; e < last; e += loads_in_flight) {
+      Index columns[loads_in_flight];
+      CAIRN_UNROLL
+      for (int u = 0; u < loads_in_flight; ++u) columns[u] = strong[smaller(e + u, last - 1) << S.group_bits];
+      std::uint32_t bits = 0;
+      CAIRN_UNROLL
+      for (int u = 0; u < loads_in_flight; ++u) bits |= (rule.may_use(columns[u]) ? 1U : 0U) << u;
+      usable |= bits << (e - first);
+    }
+    return usable & (0xFFFFFFFFU >> (32 - (last - first)));
+  }
+
   template <int K, int N>
   CAIRN_HD void form(Index i, RowList<N>&& list) const {
     const Range<Offset> row = S.row(i);
+    const float row_excess = excess[i];
     if constexpr (Rule::restricted) {
       for (const Offset k : row) {
         if (rule.kinds[S.strong[k]] == coarse_point)
@@ -98,37 +116,54 @@ struct CombineRow {
       }
     }
 
-    // Finding the usable couplings first keeps the lanes of a warp in step while they add.
     double shared = 0;
     double sum = 0;
+    const auto take = [&](Index j, float weight) {
+      const double amount = weight * rule.share(i, j);
+      const double used = amount > 0 ? add_row(j, static_cast<float>(amount), list) : 0;
+      shared += used != 0 ? amount : 0;
+      sum += amount * used;
+    };
     const int degree = S.degree[i];
-    for (int first = 0; first < degree; first += 32) {
-      const auto place = [&](int e) { return row.first + Offset{first + e} * row.step; };
-      std::uint32_t usable = 0;
-      for (int e = 0; e < smaller(degree - first, 32); ++e) {
-        usable |= (rule.may_use(S.strong[place(e)]) ? 1U : 0U) << e;
-        if constexpr (!on_gpu) prefetch(&S.weights[place(e)]);
+    const Span<const Index> strong = S.strong.from(row.first);
+    const Span<const float> weights = S.weights.from(row.first);
+    if constexpr (Rule::selective) {
+      // Finding the usable couplings first keeps the lanes of a warp in step while they add.
+      CAIRN_NO_UNROLL
+      for (int first = 0; first < degree; first += 32) {
+        CAIRN_NO_UNROLL
+        for (std::uint32_t usable = usable_among(strong, first, smaller(degree, first + 32)); usable != 0;
+             usable &= usable - 1) {
+          const int k = (first + lowest_set_bit(usable)) << S.group_bits;
+          take(strong[k], weights[k]);
+        }
       }
-      for (; usable != 0; usable &= usable - 1) {
-        const Offset k = place(lowest_set_bit(usable));
-        const Index j = S.strong[k];
-        const double amount = S.weights[k] * rule.share(i, j);
-        const double used = amount > 0 ? add_row(j, static_cast<float>(amount), list) : 0;
-        shared += used != 0 ? amount : 0;
-        sum += amount * used;
+    } else if (degree > 0) {
+      // The next coupling is loaded while this one is taken.
+      Slot next{strong[0], weights[0]};
+      CAIRN_NO_UNROLL
+      for (int e = 1; e <= degree; ++e) {
+        const Slot now = next;
+        if (e < degree) next = {strong[e << S.group_bits], weights[e << S.group_bits]};
+        take(now.column, now.weight);
       }
     }
     if (list.overflowed()) return pending.fail(SerialTeam{}, i);
     if (shared == 0) return;
     rule.finished(i);
-    const double by = divisor_of(shared, excess[i]);
-    truncation.write_row<K>(list, 1 / by, sum / by, result, i);
+    const double unit = 1 / divisor_of(shared, row_excess);
+    truncation.write_row<K>(list, unit, sum * unit, result, i);
   }
 };
 
 template <class Rule, int Registers>
 struct CombineInRegisters : CombineRow<Rule> {
-  CAIRN_HD void operator()(Index i) const {
+  // The list, and 32 for all else.
+  static constexpr int most_registers = 32 + 2 * Registers;
+
+  template <class Team>
+  CAIRN_HD void operator()(const Team& /*team*/, Offset n) const {
+    const Index i = this->pending.row(n);
     if (this->begin(i)) this->template form<4>(i, RowList<Registers>(nullptr, 0));
   }
 };
@@ -149,30 +184,33 @@ inline Truncation truncation_for(const InterpolationOptions& options, bool final
 }
 
 // `result` may be `source` if no row that the rule forms is one that it reads. Any other need not be
-// initialised.
+// initialised. If `listed` is not empty, the rule wants no other rows.
 template <class Rule>
 void combine(const Interpolating& level, const Strength& S, const Rule& rule, const Prolongator& source,
-             Prolongator& result, Divisor divisor, const Truncation& truncation) {
+             Prolongator& result, Divisor divisor, const Truncation& truncation,
+             Span<const Index> listed = {}) {
   const Exec& exec = S.A.exec();
   const Index rows = S.A.rows();
   const Offset bytes = S.pass(8, 6 + Offset{2 * sizeof(Slot)} * source.slots.width()).bytes;
   const Index forced = level.options.first_capacity;
-  until_none_overflow(exec, rows, [&](const PendingRows& pending) {
-    const Index capacity =
-        4 * ceil_div(pending.capacity(forced > 0 ? forced : Rule::registers, source.columns.size()), 4);
-    const CombineRow<Rule> kernel{
-        rule,       S.view(), level.excess, source.slots.view(), result.slots.writer(), divisor,
-        truncation, pending,  capacity};
-    const Work work{pending.count, bytes / rows * pending.count};
-    if (pending.growth > 1 || truncation.most > 4 || forced > 0) {
-      for_each_row(exec, work, capacity * Offset{sizeof(Slot)}, CombineInScratch<Rule>{kernel});
-    } else if (!exec.on_host() && lanes_to_fill(rows) > 2) {
-      constexpr int more = std::max(Rule::registers, Rule::registers_of_small_level);
-      for_each(exec, work, CombineInRegisters<Rule, more>{kernel});
-    } else {
-      for_each(exec, work, CombineInRegisters<Rule, Rule::registers>{kernel});
-    }
-  });
+  until_none_overflow(
+      exec, listed.empty() ? rows : static_cast<Index>(listed.size), [&](PendingRows pending) {
+        if (pending.growth == 1) pending.rows = listed;
+        const Index capacity =
+            4 * ceil_div(pending.capacity(forced > 0 ? forced : Rule::registers, source.columns.size()), 4);
+        const CombineRow<Rule> kernel{
+            rule,       S.view(), level.excess, source.slots.view(), result.slots.writer(), divisor,
+            truncation, pending,  capacity};
+        const Work work{pending.count, bytes / rows * pending.count};
+        if (pending.growth > 1 || truncation.most > 4 || forced > 0) {
+          for_each_row(exec, work, capacity * Offset{sizeof(Slot)}, CombineInScratch<Rule>{kernel});
+        } else if (!exec.on_host() && lanes_to_fill(rows) > 2) {
+          constexpr int more = std::max(Rule::registers, Rule::registers_of_small_level);
+          for_each_row<true>(exec, work, CombineInRegisters<Rule, more>{kernel});
+        } else {
+          for_each_row<true>(exec, work, CombineInRegisters<Rule, Rule::registers>{kernel});
+        }
+      });
 }
 
 struct InjectRow {

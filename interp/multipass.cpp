@@ -2,6 +2,7 @@
 #include "interp/combine.hpp"
 #include "linalg/exec/elementwise.hpp"
 #include "linalg/exec/launch.hpp"
+#include "linalg/exec/primitives.hpp"
 
 namespace cairn {
 namespace {
@@ -33,9 +34,19 @@ struct SurveyPass {
   }
 };
 
+struct FlagWaiting {
+  Span<const std::uint8_t> kinds;
+  Span<const std::uint8_t> formed_in;
+  Span<std::uint8_t> flags;
+
+  CAIRN_HD bool load(Offset i) const { return (kinds[i] == fine_point) & (formed_in[i] == never); }
+  CAIRN_HD void operator()(Offset i, bool waits) const { flags[i] = waits; }
+};
+
 // Forms the rows that depend strongly on a row of an earlier pass.
 struct OnePass : EveryFineRow {
-  static constexpr int registers = 12;
+  static constexpr int registers = 8;
+  static constexpr bool selective = true;
   int pass;
   Span<std::uint8_t> formed_in;
 
@@ -57,9 +68,10 @@ Prolongator passes(const Interpolating& level, const Truncation& truncation) {
   Prolongator P = first_source(level, truncation.most);
 
   Offset waiting = A.partition().total();
+  Buffer<Index> list;
   for (int pass = 1; pass < never; ++pass) {
-    combine(level, level.S, OnePass{{kinds}, pass, formed_in.span()}, P, P, Divisor::proportional,
-            truncation);
+    combine(level, level.S, OnePass{{kinds}, pass, formed_in.span()}, P, P, Divisor::proportional, truncation,
+            list.view());
     const Span<const Index> shared = A.halo().shared();
     auto counts = for_each_byte(exec, {larger<Offset>(A.rows(), shared.size), 2 * kinds.size},
                                 SurveyPass{kinds.first(A.rows()), formed_in.view(), shared, P.slots.view()});
@@ -67,6 +79,12 @@ Prolongator passes(const Interpolating& level, const Truncation& truncation) {
     const Offset left = counts[SurveyPass::waiting];
     if (left == 0 || left == waiting) break;
     waiting = left;
+    if (!exec.on_host() && lanes_to_fill(A.rows()) < 0.5) {
+      Buffer<std::uint8_t> flags(exec, A.rows());
+      for_each_element(exec, {A.rows(), 3 * flags.size()},
+                       FlagWaiting{kinds, formed_in.view(), flags.span()});
+      list = positions_of(exec, flags.view());
+    }
     A.halo().update(formed_in.span());
     const double share = pass == 1 ? level.options.lumped_share : 0;
     const bool lumped = static_cast<double>(counts[SurveyPass::long_rows]) <=

@@ -33,10 +33,9 @@ class RowList {
       if (!pending) break;
       CAIRN_UNROLL
       for (int s = first; s < first + chunk; ++s) {
-        const bool here = pending & ((at(s).column == column) | (at(s).column == no_column));
-        at(s).column = here ? column : at(s).column;
-        at(s).weight += here ? weight : 0;
-        pending &= !here;
+        if (pending & (at(s).column == no_column)) at(s).column = column;
+        if (at(s).column == column) at(s).weight += weight;
+        pending &= at(s).column != column;
       }
     }
     overflowed_ |= pending;
@@ -49,27 +48,30 @@ class RowList {
     return found;
   }
 
-  // Puts a hash in each weight's last bits, so that equal weights favour no direction.
-  CAIRN_HD void break_ties(std::uint32_t salt) {
+  // Makes each weight's bits a rank for next_largest. No two are equal, and equal weights favour no
+  // direction.
+  CAIRN_HD void rank(std::uint32_t salt) {
+    std::uint32_t tie = salt >> 8;
     for_entries([&](Slot& entry) {
-      const std::uint32_t hash = spread(entry.column ^ static_cast<Index>(salt)) >> 26;
-      if (entry.weight != 0)
-        entry.weight = bits_as<float>((bits_as<std::uint32_t>(entry.weight) & ~tie_bits) | hash);
+      tie += salt | 1;
+      const std::uint32_t bits = (bits_as<std::uint32_t>(entry.weight) & ~tie_bits) | (tie & tie_bits);
+      entry.weight = bits_as<float>(bits << 1 | bits >> 31);
     });
   }
 
-  // Removes the entry of column `taken` and returns the largest that is left, or a zero weight.
-  CAIRN_HD Slot largest_after(Index taken) {
+  // The entries by falling magnitude, one for each call, and then zero weights.
+  CAIRN_HD Slot next_largest() {
+    std::uint32_t fall = highest_;  // For an entry that has been taken, the difference wraps round.
+    for_entries(
+        [&](const Slot& entry) { fall = smaller(fall, highest_ - bits_as<std::uint32_t>(entry.weight)); });
+    const std::uint32_t best = highest_ - fall;
+    highest_ = best - 1;
     Index column = no_column;
-    std::uint32_t best = 0;  // A weight's bits, whose order without the sign is that of the magnitudes.
-    for_entries([&](Slot& entry) {
-      const std::uint32_t bits = bits_as<std::uint32_t>(entry.weight) & (entry.column == taken ? 0 : ~0U);
-      entry.weight = bits_as<float>(bits);
-      const std::uint32_t better = bits << 1 > best << 1 ? ~0U : 0;
-      column ^= (column ^ entry.column) & static_cast<Index>(better);
-      best ^= (best ^ bits) & better;
+    for_entries([&](const Slot& entry) {
+      const bool here = bits_as<std::uint32_t>(entry.weight) == best;
+      column = on_gpu ? (here ? entry.column : column) : column ^ ((column ^ entry.column) & -Index{here});
     });
-    return {column, bits_as<float>(best & ~tie_bits)};
+    return {column, bits_as<float>((best >> 1 | best << 31) & ~tie_bits)};
   }
 
  private:
@@ -109,6 +111,7 @@ class RowList {
   int capacity_;
   bool overflowed_ = false;
   int count_ = 0;
+  std::uint32_t highest_ = UINT32_MAX;        // No entry that is still to be taken has a higher rank.
   std::int8_t hints_[on_gpu ? 1 : 256] = {};  // One more than a place.
 };
 

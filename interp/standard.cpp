@@ -13,6 +13,7 @@ namespace {
 
 struct FromCoarse : EveryFineRow {
   static constexpr int registers = 12;
+  static constexpr bool selective = true;
 
   CAIRN_HD bool may_use(Index j) const { return kinds[j] == coarse_point; }
 };

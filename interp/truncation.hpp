@@ -15,12 +15,12 @@ struct Truncation {
   // weights are to be multiplied by `unit`.
   template <int K, int N>
   CAIRN_HD void write_row(RowList<N>& list, double unit, double sum, const EllWriter& P, Index i) const {
-    list.break_ties(scramble(i));
+    list.rank(scramble(i));
     Slot kept[K] = {};
     double kept_sum = 0;
     int count = 0;
     for_each_kept<K>(most, [&](int n) {
-      kept[n] = list.largest_after(n > 0 ? kept[n - 1].column : no_column);
+      kept[n] = list.next_largest();
       if (kept[n].weight == 0 || fabsf(kept[n].weight) < factor * fabsf(kept[0].weight)) return false;
       kept_sum += kept[n].weight;
       ++count;

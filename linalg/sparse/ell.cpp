@@ -9,37 +9,45 @@
 namespace cairn {
 namespace {
 
-// A team takes this many rows, and each of its lanes a run of them.
-constexpr int rows_in_group = gpu_sizes::warp_lanes;
+constexpr int slots_in_group = 256;  // That a team takes.
 
 // Lists the used slots with their columns, in order. With `Counts` it only writes how many each group has.
 template <bool Counts>
 struct ListSlots {
-  EllView P;
-  Index rows;
+  Span<const Slot> slots;
   Span<Offset> starts;
   Span<Index> columns;
   Span<std::uint32_t> positions;
 
+  // Neighbouring lanes take neighbouring slots, four times in a round. Each of the four has a byte of a
+  // count, so that one scan over the team serves all.
   template <class Team>
   CAIRN_HD void operator()(const Team& team, Index group) const {
-    const int run = rows_in_group >> lowest_set_bit(team.size());
-    const Index first = group * rows_in_group + team.lane() * run;
-    const auto for_own_slots = [&](const auto& visit) {
-      for (const Index i : below(smaller(run, rows - first))) P.for_slots(first + i, visit);
-    };
-    int count = 0;
-    if (Counts || team.size() > 1) for_own_slots([&](const Slot&, Offset) { ++count; });
-    if constexpr (Counts) {
-      count = team.sum(count);
-      if (team.leads()) starts[group + 1] = count;
-    } else {
-      Offset place = starts[group] + team.sum_before(count);
-      for_own_slots([&](const Slot& slot, Offset k) {
-        columns[place] = slot.column;
-        positions[place++] = static_cast<std::uint32_t>(k);
-      });
+    const Span<const Slot> own = slots.from(Offset{group} * slots_in_group);
+    const auto count = static_cast<int>(smaller<Offset>(own.size, slots_in_group));
+    Offset place = Counts ? 0 : starts[group];
+    for (int first = 0; first < count; first += 4 * team.size()) {
+      const auto slot = [&](int u) { return first + u * team.size() + team.lane(); };
+      Index found[4];
+      int used = 0;
+      CAIRN_UNROLL
+      for (int u = 0; u < 4; ++u) {
+        found[u] = slot(u) < count ? own[slot(u)].column : no_column;
+        used |= (found[u] != no_column ? 1 : 0) << 8 * u;
+      }
+      const int before = Counts ? 0 : team.sum_before(used);
+      used = team.sum(used);
+      CAIRN_UNROLL
+      for (int u = 0; u < 4; ++u) {
+        if (!Counts && found[u] != no_column) {
+          const Offset k = place + (before >> 8 * u & 0xFF);
+          columns[k] = found[u];
+          positions[k] = static_cast<std::uint32_t>(group) * slots_in_group + slot(u);
+        }
+        place += used >> 8 * u & 0xFF;
+      }
     }
+    if (Counts && team.leads()) starts[group + 1] = place;
   }
 };
 
@@ -66,15 +74,15 @@ Transpose group_positions(const Exec& exec, Buffer<Index> keys, Index groups) {
 }
 
 Transpose transpose(const Exec& exec, const EllMatrix& P, Index columns) {
-  const Offset slots = P.view().start(P.rows);
-  require_sortable(slots);
-  Work work{ceil_div<Offset>(P.rows, rows_in_group), slots * Offset{sizeof(Slot)}, rows_in_group};
+  const Span<const Slot> slots = P.slots.view().first(P.view().start(P.rows));
+  require_sortable(slots.size);
+  Work work{ceil_div(slots.size, slots_in_group), slots.bytes(), gpu_sizes::warp_lanes};
   Buffer<Offset> starts(exec, work.count + 1);
-  for_each_row(exec, work, ListSlots<true>{P.view(), P.rows, starts.span()});
+  for_each_row(exec, work, ListSlots<true>{slots, starts.span()});
   Buffer<Index> keys(exec, counts_to_offsets(exec, starts.span()));
   Buffer<std::uint32_t> positions(exec, keys.size());
   work.bytes += keys.bytes() + positions.bytes();
-  for_each_row(exec, work, ListSlots<false>{P.view(), P.rows, starts.span(), keys.span(), positions.span()});
+  for_each_row(exec, work, ListSlots<false>{slots, starts.span(), keys.span(), positions.span()});
   sort_pairs(exec, keys, positions, columns);
   return grouped(exec, keys, std::move(positions), columns);
 }

@@ -36,10 +36,11 @@ struct EllSpan {
   // Leaves row i with this one weight of 1, or with none for no_column.
   CAIRN_HD void reset(Index i, Index column) const {
     const Slot unused{no_column, 0};
-    for (Offset k = start(i); k < start(i + 1); k += 4) {
+    CAIRN_NO_UNROLL
+    for (int n = 0; n < width(); n += 4) {
       // CUDA 12.4 miscompiles a choice between two Slots within braces, so the members are chosen apart.
-      const Slot first{k == start(i) ? column : no_column, k == start(i) ? 1.0F : 0.0F};
-      *reinterpret_cast<FourSlots*>(&slots[k]) = {{first, unused, unused, unused}};
+      const Slot first{n == 0 ? column : no_column, n == 0 ? 1.0F : 0.0F};
+      *reinterpret_cast<FourSlots*>(&slots[start(i) + n]) = {{first, unused, unused, unused}};
     }
     if (!exact.empty()) exact[start(i)] = 1;
   }
@@ -47,15 +48,16 @@ struct EllSpan {
   // visit(slot, its position) for each entry of row i.
   template <class Visit>
   CAIRN_HD void for_slots(Index i, const Visit& visit) const {
-    bool more = true;
-    for (Offset k = start(i); more && k < start(i + 1); k += 4) {
-      const FourSlots four = *reinterpret_cast<const FourSlots*>(&slots[k]);
+    int n = 0;
+    CAIRN_NO_UNROLL
+    do {
+      const FourSlots four = *reinterpret_cast<const FourSlots*>(&slots[start(i) + n]);
       CAIRN_UNROLL
       for (int s = 0; s < 4; ++s) {
-        more = four.slot[s].column != no_column;
-        if (more) visit(four.slot[s], k + s);
+        if (four.slot[s].column != no_column) visit(four.slot[s], start(i) + n + s);
       }
-    }
+      n = four.slot[3].column == no_column ? width() : n + 4;
+    } while (n < width());
   }
 
   // visit(column, weight) for each entry of row i.
