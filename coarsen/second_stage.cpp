@@ -36,7 +36,7 @@ struct Paths {
     }
     const Span<const Index> direct = neighbours.of(coarse[c]);
     for (const Offset n : team.share(below(direct.size))) set.add(team, direct[n], 0);
-    team.sync();
+    set.close(team);
   }
 };
 

@@ -80,19 +80,21 @@ class BlockPolynomial final : public Smoother<T> {
 };
 
 bool may_round(const OperatorOptions& options) {
-  return options.format == Format::automatic || options.format == Format::sliced;
+  return options.values != Values::exact &&
+         (options.format == Format::automatic || options.format == Format::sliced);
 }
 
 // The sliced format keeps only the constant vector, so larger nodes stay in CSR if they have no format of
 // their own.
 DistOperator pack_scalars(const DistMatrix& A, const NodeHints& hints, OperatorOptions options) {
-  if (may_round(options) && (hints.size > 1 || hints.values == BlockValues::fp32) && !options.with_low_bits)
+  if (may_round(options) && (hints.size > 1 || hints.values == BlockValues::fp32) &&
+      options.values == Values::rounded)
     options.format = Format::csr;
   return {make_operator(A.exec(), A.share_local(), A.rows(), options), A.share_halo()};
 }
 
 bool packs_blocks(const NodeHints& hints, const OperatorOptions& options) {
-  return may_round(options) && can_pack_blocks(hints.size) && !options.with_low_bits;
+  return may_round(options) && can_pack_blocks(hints.size) && options.values == Values::rounded;
 }
 
 DistOperator pack_rows(const NodeRows& A, const NodeHints& hints, const OperatorOptions& options) {

@@ -127,10 +127,8 @@ class LineJacobi final : public Smoother<T> {
  private:
   // x = omega M^-1 b
   void solve(Span<const T> b, T omega, Span<T> x) const {
-    if (lines_.covered() < W_.size()) {
-      for_each_element(W_.exec(), {W_.size(), W_.bytes() + 2 * Offset{sizeof(T)} * W_.size()},
-                       FirstPointStep<T>{W_.view(), b, omega, x});
-    }
+    const FirstPointStep<T> off_lines{{W_.view(), omega, x}, b};
+    if (lines_.covered() < W_.size()) for_each_element(W_.exec(), off_lines.work(), off_lines);
     lines_.solve(b, {}, omega, x);
   }
 
@@ -148,7 +146,7 @@ std::unique_ptr<LineJacobi<T>> with_given_weight(const DistMatrix& A, const Oper
       exec, strongest_links(exec, A.local(), options.line_contrast, options.symmetric_matrix), longest_line);
   Buffer<LineRow> rows(exec, A.rows());
   Buffer<Weight<T>> W(exec, A.rows());
-  const double rounding = packed.sliced ? packing_error : 0;
+  const double rounding = packed.rounded() ? packing_error : 0;
   for_each_row(
       exec, A.local().pass(12, 34),
       FormRow<T>{A.local().view(), packed.scale, rounding, lines.links.view(), rows.span(), W.span()});

@@ -5,16 +5,30 @@
 
 namespace cairn {
 
-// From x = 0.
+// The step from x = 0, in a form that the kernel which forms b can take on the way. With an empty x it does
+// nothing.
 template <class T>
-struct FirstPointStep {
+struct FirstStep {
   Span<const Weight<PartOf<T>>> W;
-  Span<const T> b;
-  PartOf<T> tau;
+  PartOf<T> tau = 0;
   Span<T> x;
 
-  CAIRN_HD T load(Offset i) const { return tau * W[i].value() * b[i]; }
-  CAIRN_HD void operator()(Offset i, T value) const { x[i] = value; }
+  Offset bytes() const { return W.bytes() + W.size * Offset{sizeof(T)}; }
+  CAIRN_HD PartOf<T> factor(Offset i) const { return x.empty() ? 0 : tau * W[i].value(); }
+  CAIRN_HD void take(Offset i, PartOf<T> factor, T b) const {
+    if (!x.empty()) x[i] = factor * b;
+  }
+};
+
+// The same as a pass of its own.
+template <class T>
+struct FirstPointStep {
+  FirstStep<T> step;
+  Span<const T> b;
+
+  Work work() const { return {step.W.size, step.bytes() + step.W.size * Offset{sizeof(T)}}; }
+  CAIRN_HD T load(Offset i) const { return step.factor(i) * b[i]; }
+  CAIRN_HD void operator()(Offset i, T value) const { step.x[i] = value; }
 };
 
 // An epilogue of the product with A.

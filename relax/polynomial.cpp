@@ -22,6 +22,16 @@ struct StepAndDot : PointStep<T> {
   }
 };
 
+struct WideningStep : PointStep<float> {
+  static constexpr Offset bytes = PointStep<float>::bytes + sizeof(double) - sizeof(float);
+  Span<double> wide;
+  double factor;
+
+  CAIRN_HD void operator()(Index i, const Row& row, float product) const {
+    wide[i] = factor * stepped(i, row, product);
+  }
+};
+
 // Also sums the squared norms of x and W A x, weighted by 1 / |W|, in which W A is symmetric.
 template <class T>
 struct PowerStep {
@@ -77,20 +87,26 @@ class Polynomial final : public Smoother<T> {
     return nullptr;
   }
 
+  FirstStep<T> first_step(Span<T> x) const override { return {W_.view(), steps_[0], x}; }
+
   void smooth(const DistOperator& A, Span<const T> b, Iterate<T>& iterate, Sweep sweep) const override {
-    const bool from_zero = sweep == Sweep::first;
-    if (from_zero)
-      for_each_element(A.exec(), {A.rows(), W_.bytes() + 2 * Offset{sizeof(T)} * A.rows()},
-                       FirstPointStep<T>{W_.view(), b, steps_[0], iterate.x});
-    take_steps(A, b, iterate, from_zero ? 1 : 0, steps_.size());
+    const FirstPointStep<T> from_zero{first_step(iterate.x), b};
+    if (sweep == Sweep::first) for_each_element(A.exec(), from_zero.work(), from_zero);
+    take_steps(A, b, iterate, sweep == Sweep::first || sweep == Sweep::rest_of_first ? 1 : 0, steps_.size());
   }
 
-  bool smooth_and_dot(const DistOperator& A, Span<const T> b, Iterate<T>& iterate,
-                      double* dot) const override {
+  bool smooth_and_finish(const DistOperator& A, Span<const T> b, Iterate<T>& iterate,
+                         const Finish& finish) const override {
+    constexpr bool widens = std::is_same_v<T, float>;
+    if (finish.dot == nullptr && !widens) return Smoother<T>::smooth_and_finish(A, b, iterate, finish);
     take_steps(A, b, iterate, 0, steps_.size() - 1);
     std::swap(iterate.x, iterate.spare);
-    multiply(A, iterate.spare, StepAndDot<T>{{W_.view(), b, iterate.spare, steps_.back(), iterate.x}},
-             iterate.take_ghosts(), dot);
+    const PointStep<T> last{W_.view(), b, iterate.spare, steps_.back(), iterate.x};
+    if (finish.dot != nullptr) {
+      multiply(A, iterate.spare, StepAndDot<T>{last}, iterate.take_ghosts(), finish.dot);
+    } else if constexpr (widens) {
+      multiply(A, iterate.spare, WideningStep{last, finish.wide, finish.factor}, iterate.take_ghosts());
+    }
     return true;
   }
 
@@ -115,13 +131,13 @@ template <class T>
 std::unique_ptr<Smoother<T>> make_polynomial_smoother(const DistMatrix& A, const DistOperator& packed,
                                                       const SmootherOptions& options) {
   const bool automatic = options.weight == 0;
-  const Scaling damped = options.symmetric_matrix ? Scaling::damped : Scaling::damped_unsymmetric;
+  const WeightRule damped = options.symmetric_matrix ? WeightRule::damped : WeightRule::damped_unsymmetric;
   std::string name = "l1-jacobi";
   Buffer<Weight<T>> W;
   std::vector<double> sweep{automatic ? 1 : options.weight};
   if (options.method == Smoothing::chebyshev && options.symmetric_matrix) {
     name = "chebyshev";
-    W = row_weights<T>(A, packed.local, Scaling::l1);
+    W = row_weights<T>(A, packed.local, WeightRule::l1);
     sweep = chebyshev_steps(options.chebyshev_degree,
                             smaller(largest_eigenvalue<T>(A, packed, W.view()), 1.0), spectrum_bottom);
   } else if (options.method == Smoothing::chebyshev) {
@@ -131,10 +147,10 @@ std::unique_ptr<Smoother<T>> make_polynomial_smoother(const DistMatrix& A, const
     sweep.assign(options.chebyshev_degree, 1);
   } else if (options.method == Smoothing::jacobi) {
     name = "jacobi";
-    W = row_weights<T>(A, packed.local, Scaling::diagonal);
+    W = row_weights<T>(A, packed.local, WeightRule::diagonal);
     if (automatic) sweep = {1.7 / largest_eigenvalue<T>(A, packed, W.view())};
   } else {
-    W = row_weights<T>(A, packed.local, automatic ? damped : Scaling::l1);
+    W = row_weights<T>(A, packed.local, automatic ? damped : WeightRule::l1, options.damping);
   }
   std::vector<T> steps;
   for (int n = 0; n < options.sweeps; ++n) steps.insert(steps.end(), sweep.begin(), sweep.end());

@@ -6,12 +6,12 @@ namespace cairn {
 namespace {
 
 template <class T>
-CAIRN_HD T weight_for(const RowShape<T>& row, Scaling scaling) {
+CAIRN_HD T weight_for(const RowShape<T>& row, WeightRule rule, T damping) {
   const T d = std::abs(row.diagonal);
   T size = d;
-  if (scaling == Scaling::l1) size = row.norm;
-  if (scaling == Scaling::damped) size = larger(d, row.norm / 2) + row.largest;
-  if (scaling == Scaling::damped_unsymmetric) {
+  if (rule == WeightRule::l1) size = row.norm;
+  if (rule == WeightRule::damped) size = larger(d, row.norm / 2) + damping * row.largest;
+  if (rule == WeightRule::damped_unsymmetric) {
     const T excess = larger<T>(row.norm / d - 2, 0);
     size = smaller(d * (1 + excess + excess * excess / 3) + row.largest / 2, T{1.5} * row.norm);
   }
@@ -22,7 +22,8 @@ template <class T>
 struct WeighRow {
   CsrView A;
   double scale;
-  Scaling scaling;
+  WeightRule rule;
+  double damping;
   Span<Weight<T>> W;
 
   template <class Team>
@@ -30,17 +31,18 @@ struct WeighRow {
     RowShape<double> row;
     A.for_row(team, i, [&](Index j, double a) { row.add(j == i, scale * a); });
     row = team.merge(row);
-    if (team.leads()) W[i] = Weight<T>::of(static_cast<T>(weight_for(row, scaling)));
+    if (team.leads()) W[i] = Weight<T>::of(static_cast<T>(weight_for(row, rule, damping)));
   }
 };
 
 template <class T>
 struct WeighShape {
   Span<const RowShape<float>> shapes;
-  Scaling scaling;
+  WeightRule rule;
+  float damping;
   Span<Weight<T>> W;
 
-  CAIRN_HD void operator()(Index i) const { W[i] = Weight<T>::of(weight_for(shapes[i], scaling)); }
+  CAIRN_HD void operator()(Index i) const { W[i] = Weight<T>::of(weight_for(shapes[i], rule, damping)); }
 };
 
 template <class T>
@@ -82,18 +84,19 @@ template Buffer<float> random_start(const DistMatrix&, Index);
 template Buffer<double> random_start(const DistMatrix&, Index);
 
 template <class T>
-Buffer<Weight<T>> row_weights(const DistMatrix& A, const Operator& packed, Scaling scaling) {
+Buffer<Weight<T>> row_weights(const DistMatrix& A, const Operator& packed, WeightRule rule, double damping) {
   Buffer<Weight<T>> W(A.exec(), A.rows());
-  if (packed.sliced) {
+  if (packed.rounded()) {
     const Span<const RowShape<float>> shapes = packed.sliced->shapes.view();
-    for_each(A.exec(), {A.rows(), shapes.bytes() + W.bytes()}, WeighShape<T>{shapes, scaling, W.span()});
+    for_each(A.exec(), {A.rows(), shapes.bytes() + W.bytes()},
+             WeighShape<T>{shapes, rule, static_cast<float>(damping), W.span()});
   } else {
     for_each_row(A.exec(), A.local().pass(12, sizeof(Weight<T>)),
-                 WeighRow<T>{A.local().view(), packed.scale, scaling, W.span()});
+                 WeighRow<T>{A.local().view(), packed.scale, rule, damping, W.span()});
   }
   return W;
 }
-template Buffer<Weight<float>> row_weights(const DistMatrix&, const Operator&, Scaling);
-template Buffer<Weight<double>> row_weights(const DistMatrix&, const Operator&, Scaling);
+template Buffer<Weight<float>> row_weights(const DistMatrix&, const Operator&, WeightRule, double);
+template Buffer<Weight<double>> row_weights(const DistMatrix&, const Operator&, WeightRule, double);
 
 }  // namespace cairn

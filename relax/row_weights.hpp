@@ -7,11 +7,11 @@
 namespace cairn {
 
 // What 1 / W is in a row with diagonal d, sum of magnitudes l1 and largest off-diagonal magnitude m.
-enum class Scaling {
+enum class WeightRule {
   diagonal,
   l1,
-  // max(d, l1 / 2) + m. It is above l1 / 2, so the step converges for every symmetric definite A, and it is
-  // the optimal Jacobi weight for the Laplacian in one, two and three dimensions.
+  // max(d, l1 / 2) + damping m. It is above l1 / 2, so the step converges for every symmetric definite A.
+  // With a damping of 1 it is the optimal Jacobi weight for the Laplacian in one, two and three dimensions.
   damped,
   // d (1 + e + e^2 / 3) + m / 2, and at most 1.5 l1, with e = max(l1 / d - 2, 0). Upwind rows are dominant,
   // have e = 0 and want a long step. The couplings of other rows may be skew, which moves the eigenvalues
@@ -40,7 +40,8 @@ struct Weight<float> {
 
 // For `packed`, which is A times packed.scale.
 template <class T>
-Buffer<Weight<T>> row_weights(const DistMatrix& A, const Operator& packed, Scaling scaling);
+Buffer<Weight<T>> row_weights(const DistMatrix& A, const Operator& packed, WeightRule rule,
+                              double damping = 1);
 
 template <class T>
 Buffer<Weight<double>> widened_weights(const Buffer<Weight<T>>& W);

@@ -7,6 +7,7 @@
 
 #include "linalg/dist/dist_matrix.hpp"
 #include "linalg/dist/dist_operator.hpp"
+#include "relax/point_steps.hpp"
 
 namespace cairn {
 
@@ -26,6 +27,7 @@ struct SmootherOptions {
   int sweeps = 1;
   int chebyshev_degree = 2;
   bool symmetric_matrix = true;    // Otherwise its eigenvalues need not be real.
+  double damping = 1;              // Of l1-Jacobi's automatic weight: see WeightRule::damped.
   double line_contrast = 1;        // A line follows couplings that are at least this many times the others.
   int subdomain_rows = INT32_MAX;  // The most that a device's Gauss-Seidel sweeps in turn.
 
@@ -45,7 +47,8 @@ struct LevelHints {
 // Where in the cycle a smoother runs.
 enum class Sweep {
   first,              // Before the correction, with x taken as zero. It need not be initialised.
-  before_correction,  // The same from a given x.
+  rest_of_first,      // The same after the caller has taken the smoother's first_step.
+  before_correction,  // From a given x.
   after_correction
 };
 
@@ -60,19 +63,30 @@ struct Iterate {
   Ghosts take_ghosts() { return std::exchange(ghosts, Ghosts::stale); }
 };
 
+// What the last step of a cycle may do on the way. At most one of the two is asked for.
+struct Finish {
+  double* dot = nullptr;  // Takes this rank's share of b.x. Kernels can write it.
+  Span<double> wide;      // Takes factor x, in place of the iterate.
+  double factor = 1;
+
+  bool empty() const { return dot == nullptr && wide.empty(); }
+};
+
 template <class T>
 class Smoother {
  public:
   virtual ~Smoother() = default;
   // Improves x for A x = b. It neither allocates nor, where there is no halo, waits.
   virtual void smooth(const DistOperator& A, Span<const T> b, Iterate<T>& iterate, Sweep sweep) const = 0;
-  // The same after the correction. If it comes at no extra cost, it also leaves this rank's share of b.x at
-  // `dot`, which kernels can write, and returns true.
-  virtual bool smooth_and_dot(const DistOperator& A, Span<const T> b, Iterate<T>& iterate,
-                              double* /*dot*/) const {
+  // The same after the correction. If it comes at no extra cost, it also does what `finish` asks, and returns
+  // true.
+  virtual bool smooth_and_finish(const DistOperator& A, Span<const T> b, Iterate<T>& iterate,
+                                 const Finish& /*finish*/) const {
     smooth(A, b, iterate, Sweep::after_correction);
     return false;
   }
+  // Its step from zero into x. Empty unless that step is a product with a diagonal matrix.
+  virtual FirstStep<T> first_step(Span<T> /*x*/) const { return {}; }
   // Whether its launches can go into a CUDA graph.
   virtual bool recordable() const { return true; }
   // As the option `smoother` calls it.

@@ -13,6 +13,23 @@ namespace {
 
 const char* format_of(const Operator& A) { return A.blocks ? "blocks" : (A.sliced ? "sliced" : "csr"); }
 
+// An epilogue of the restriction.
+template <class T>
+struct StoreAndStep {
+  static constexpr Offset bytes = 2 * sizeof(T) + sizeof(Weight<PartOf<T>>);
+  Span<T> b;
+  FirstStep<T> step;
+
+  CAIRN_HD PartOf<T> load(Index i) const { return step.factor(i); }
+  CAIRN_HD void operator()(Index i, PartOf<T> factor, T product) const {
+    b[i] = product;
+    step.take(i, factor, product);
+  }
+};
+
+// Whether the product with R gives the coarse vector as it is, with no other rank's shares to add.
+bool restricts_alone(const Link& link) { return link.P.halo->neighbours() == 0 && link.R.divisible(); }
+
 }  // namespace
 
 template <class T>
@@ -72,7 +89,7 @@ typename Cycle<T>::Level Cycle<T>::make_level(const Plan& plan, const DistMatrix
   LevelHints none;
   LevelHints& hints = last ? none : links[depth]->hints;
   OperatorOptions options = plan.operator_options(plan.properties.scale);
-  options.with_low_bits = full_finest && depth == 0;
+  if (full_finest && depth == 0) options.values = Values::with_low_bits;
   const auto packed = std::make_shared<DistOperator>(level_operator(A, options, hints));
   Level level{packed, last ? nullptr : links[depth]};
   if (!A.comm().is_member()) return level;
@@ -108,6 +125,9 @@ void Cycle<T>::make_vectors() {
     level.spare = {exec, length};
     if (level.link && &levels_[depth + 1].A->exec() != &exec)
       level.crossing = {exec, level.link->P.columns()};
+    const Level* above = depth > 0 ? &levels_[depth - 1] : nullptr;
+    if (above && &above->A->exec() == &exec && restricts_alone(*above->link) && !first_step(level).x.empty())
+      level.first = Sweep::rest_of_first;
   }
 }
 
@@ -146,15 +166,15 @@ void Cycle<T>::record_tail() {
 }
 
 template <class T>
-typename Cycle<T>::Result Cycle<T>::apply(Span<const T> r, double* dot) {
+typename Cycle<T>::Result Cycle<T>::run(Span<const T> r, Sweep first, const Finish& finish) {
   Iterate<T> iterate{levels_[0].x.span(), levels_[0].spare.span()};
-  const bool has_dot = visit(0, shape_, r, iterate, Sweep::first, dot);
-  return {iterate.x, has_dot};
+  const bool finished = visit(0, shape_, r, iterate, first, finish);
+  return {iterate.x, finished};
 }
 
 template <class T>
 bool Cycle<T>::visit(int depth, CycleShape shape, Span<const T> b, Iterate<T>& iterate, Sweep first,
-                     double* dot) {
+                     const Finish& finish) {
   Level& level = levels_[depth];
   const auto account = context_.ledger.open_level(depth);
   if (level.direct) {
@@ -171,7 +191,7 @@ bool Cycle<T>::visit(int depth, CycleShape shape, Span<const T> b, Iterate<T>& i
   if (level.link) correct(depth, shape, b, iterate);
 
   const auto stage = context_.ledger.open(Stage::relaxation);
-  if (dot != nullptr) return level.smoother->smooth_and_dot(*level.A, b, iterate, dot);
+  if (!finish.empty()) return level.smoother->smooth_and_finish(*level.A, b, iterate, finish);
   level.smoother->smooth(*level.A, b, iterate, Sweep::after_correction);
   iterate.ghosts = Ghosts::stale;
   return false;
@@ -191,7 +211,12 @@ void Cycle<T>::correct(int depth, CycleShape shape, Span<const T> b, Iterate<T>&
   Span<T> coarse = crosses ? level.crossing.span() : next.b.span();
   {
     const auto stage = ledger.open(Stage::restriction);
-    restrict_to(link.R, *link.P.halo, iterate.spare, coarse);
+    if (next.first == Sweep::rest_of_first) {
+      multiply<false, T>(link.R, below(link.R.shape.rows), iterate.spare,
+                         StoreAndStep<T>{coarse, first_step(next)});
+    } else {
+      restrict_to(link.R, *link.P.halo, iterate.spare, coarse);
+    }
   }
   const auto cross = [&](const Level& from, Span<T> source, const Level& to, Span<T> target) {
     const auto account = ledger.open_level(depth + 1);
@@ -223,7 +248,7 @@ template <class T>
 Span<T> Cycle<T>::visit_coarse(int depth, CycleShape shape) {
   Level& level = levels_[depth];
   Iterate<T> iterate{level.x.span(), level.spare.span()};
-  visit(depth, shape, level.b.view(), iterate, Sweep::first);
+  visit(depth, shape, level.b.view(), iterate, level.first);
   if (shape != CycleShape::v && !level.direct) {
     visit(depth, shape == CycleShape::w ? shape : CycleShape::v, level.b.view(), iterate,
           Sweep::before_correction);
@@ -235,6 +260,6 @@ template class Cycle<float>;
 template class Cycle<double>;
 template Cycle<double>::Cycle(const Cycle<float>&);
 template Cycle<Batch>::Cycle(const Cycle<float>&);
-template Cycle<Batch>::Result Cycle<Batch>::apply(Span<const Batch>, double*);
+template Cycle<Batch>::Result Cycle<Batch>::run(Span<const Batch>, Sweep, const Finish&);
 
 }  // namespace cairn

@@ -24,15 +24,20 @@ class Cycle {
   CoarseSolver* direct() const { return levels_.back().direct.get(); }
 
   struct Result {
-    Span<T> z;  // As long as matrix().columns(), and the caller's to use until the next cycle.
-    bool has_dot = false;
+    Span<T> z;              // As long as matrix().columns(), and the caller's to use until the next cycle.
+    bool finished = false;  // Whether the smoother has done what Finish asked.
   };
   // Whether the host takes no part in a cycle, so that it can go into a graph.
   bool recordable() const { return first_recordable() == 0; }
   // Whether this rank can make a Cycle<Batch> from it.
   bool takes_batches() const;
-  // One cycle from zero. Its smoother may leave this rank's share of r.z at `dot`.
-  Result apply(Span<const T> r, double* dot = nullptr);
+  // What the kernel that forms r can do of the next cycle. It may be empty.
+  FirstStep<T> first_step() { return first_step(levels_.front()); }
+  // One cycle from zero, and the same after the caller has taken first_step().
+  Result apply(Span<const T> r) { return run(r, Sweep::first, {}); }
+  Result resume(Span<const T> r, const Finish& finish) {
+    return run(r, first_step().x.empty() ? Sweep::first : Sweep::rest_of_first, finish);
+  }
 
  private:
   template <class>
@@ -44,7 +49,8 @@ class Cycle {
     std::shared_ptr<const Link> link;  // Null on the last level.
     std::unique_ptr<Smoother<T>> smoother;
     std::shared_ptr<CoarseSolver> direct;
-    double weight = 1;  // Of the correction.
+    double weight = 1;           // Of the correction.
+    Sweep first = Sweep::first;  // rest_of_first if the restriction to it takes the first step.
     Buffer<T> b;
     Buffer<T> x;
     Buffer<T> spare;
@@ -52,12 +58,16 @@ class Cycle {
   };
 
   Level make_level(const Plan& plan, const DistMatrix& A, const Links& links, int depth, bool full_finest);
+  static FirstStep<T> first_step(Level& level) {
+    return level.smoother ? level.smoother->first_step(level.x.span()) : FirstStep<T>();
+  }
   void make_vectors();
   int first_recordable() const;
   void plan_tail();
   void record_tail();
+  Result run(Span<const T> r, Sweep first, const Finish& finish);
   bool visit(int depth, CycleShape shape, Span<const T> b, Iterate<T>& iterate, Sweep first,
-             double* dot = nullptr);
+             const Finish& finish = {});
   void correct(int depth, CycleShape shape, Span<const T> b, Iterate<T>& iterate);
   Span<T> solve_coarse(int depth, CycleShape shape);
   Span<T> visit_coarse(int depth, CycleShape shape);

@@ -183,7 +183,7 @@ void Engine::precondition(Span<const double> r, Span<double> z) {
     M.apply_in_fp64(r, z, factor);
   } else {
     M.prepare();
-    M.apply(r, vectors_of(A).largest(r), z, factor);
+    M.apply(r, std::nullopt, z, factor);
   }
   if (conditioning.scales_columns()) conditioning.scale_columns(z);
   if (null_space.declared()) null_space.remove(z);

@@ -20,7 +20,7 @@ const Exec& MemoryFit::finest_place(const Config& config) const {
 }
 
 bool MemoryFit::fits(const Config& config, const std::function<void()>& work) {
-  const bool keeps_recipes = Plan{config, {}, resources_}.keeps_recipes();
+  const bool may_economise = Plan{config, {}, resources_}.spends_memory_on_speed();
   int& host_levels = resources_.host_levels;
   try {
     context_.comm.collectively(work);
@@ -30,9 +30,9 @@ bool MemoryFit::fits(const Config& config, const std::function<void()>& work) {
     const bool on_host = std::string_view(error.what()).starts_with("out of host memory");
     const bool may_move = !on_host && context_.device && config.device != DeviceChoice::gpu &&
                           config.placement.empty() && host_levels < config.max_levels;
-    if (error.fault() != Fault::out_of_memory || !(may_move || keeps_recipes)) throw;
+    if (error.fault() != Fault::out_of_memory || !(may_move || may_economise)) throw;
   }
-  if (!keeps_recipes)
+  if (!may_economise)
     host_levels = host_levels < policy::most_levels_moved_singly ? host_levels + 1 : config.max_levels;
   resources_.short_of_memory = true;
   return false;

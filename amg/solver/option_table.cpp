@@ -242,7 +242,7 @@ void add_machine_options(SpecList& list) {
   list.add("kernels", one_of<ProductKernels>({"cairn", "cusparse"}),
            "Whose SpMV and SpGEMM run on a GPU; cusparse implies double precision", &Config::kernels);
   list.add("matrix-format", one_of<Format>({"auto", "csr", "sliced"}),
-           "The format of a mixed-precision hierarchy; auto slices large matrices", &Config::format);
+           "The format of the hierarchy's matrices; auto slices large matrices", &Config::format);
   list.add("reusable", on_off, "Keep from the first setup what an update needs", &Config::reusable);
   list.add("keep-pool", on_off, "Keep freed memory for the next setup", &Config::keep_pool);
   list.add("timing", on_off, "Time each level and stage, which slows the run", &Config::timing);

@@ -31,11 +31,13 @@ class Pcg final : public Krylov, public BatchKrylov {
   // Takes r, its norm, and where it may leave r.z.
   using Precondition = std::function<typename Cycle<T>::Result(Span<const T>, double, double*)>;
 
-  // `recordable` says that M can go into a graph, and so does not look at the norm.
-  Pcg(const DistOperator& A, Precondition M, bool recordable, double sign)
+  // M leaves `first_step` to its caller. `recordable` says that M can go into a graph, and so does not look
+  // at the norm.
+  Pcg(const DistOperator& A, Precondition M, const FirstStep<T>& first_step, bool recordable, double sign)
       : A_(A),
         exec_(A.exec()),
         M_(std::move(M)),
+        first_step_(first_step),
         recordable_(recordable),
         sign_(sign),
         r_(exec_, A.rows()),
@@ -80,11 +82,13 @@ class Pcg final : public Krylov, public BatchKrylov {
       recorded_ = arrays;
     }
 
+    const FirstPointStep<T> from_zero{first_step_, r_.view()};
+    for_each_element(exec_, from_zero.work(), from_zero);
     do {
       as_graph ? graph_() : queue_iteration(transport, arrays, first.monitor->norm());
       exec_.mark(scalars_.data(), sizeof(seen_));
-      for_each_element(exec_, {A_.rows(), 3 * r_.bytes()},
-                       NextResidual<T>{product_, scalars_.data(), r_.span()});
+      for_each_element(exec_, {A_.rows(), 3 * r_.bytes() + first_step_.bytes()},
+                       NextResidual<T>{product_, scalars_.data(), r_.span(), first_step_});
       exec_.wait_for_mark(&seen_, sizeof(seen_));
       transport.check_answers();
     } while (count_iteration(members));
@@ -178,6 +182,7 @@ class Pcg final : public Krylov, public BatchKrylov {
   const DistOperator& A_;
   const Exec& exec_;
   Precondition M_;
+  FirstStep<T> first_step_;
   bool recordable_;
   double sign_;
   std::array<PcgStretch, width> stretches_;
@@ -193,31 +198,34 @@ class Pcg final : public Krylov, public BatchKrylov {
   Arrays recorded_;
 };
 
+// `cycle` is a pointer of some kind. The flexible method needs more dots than a smoother can leave.
+template <class T, class Pointer>
+std::unique_ptr<Pcg<T>> pcg_over(Pointer cycle, double sign) {
+  const auto precondition = [cycle](Span<const T> r, double /*norm*/, double* dot) {
+    return cycle->resume(r, {std::is_same_v<T, double> ? nullptr : dot});
+  };
+  bool recordable = false;
+  if constexpr (std::is_same_v<T, float>) recordable = cycle->recordable();
+  return std::make_unique<Pcg<T>>(cycle->matrix(), precondition, cycle->first_step(), recordable, sign);
+}
+
 }  // namespace
 
 std::unique_ptr<Krylov> make_pcg(Preconditioner& M, double sign) {
+  if (M.fp64_cycle() != nullptr) return pcg_over<double>(M.fp64_cycle(), sign);
   M.prepare();
   const auto z = std::make_shared<Buffer<double>>(M.matrix().exec(), M.matrix().rows());
   const auto precondition = [&M, z](Span<const double> r, double norm, double* /*dot*/) {
     M.apply(r, norm, z->span());
     return Cycle<double>::Result{z->span()};
   };
-  return std::make_unique<Pcg<double>>(M.matrix(), precondition, false, sign);
+  return std::make_unique<Pcg<double>>(M.matrix(), precondition, FirstStep<double>(), false, sign);
 }
 
-std::unique_ptr<Krylov> make_fp32_pcg(Cycle<float>& M, double sign) {
-  const auto precondition = [&M](Span<const float> r, double /*norm*/, double* dot) {
-    return M.apply(r, dot);
-  };
-  return std::make_unique<Pcg<float>>(M.matrix(), precondition, M.recordable(), sign);
-}
+std::unique_ptr<Krylov> make_fp32_pcg(Cycle<float>& M, double sign) { return pcg_over<float>(&M, sign); }
 
 std::unique_ptr<BatchKrylov> make_batch_pcg(const Cycle<float>& M, double sign) {
-  const auto cycle = std::make_shared<Cycle<Batch>>(M);
-  const auto precondition = [cycle](Span<const Batch> r, double /*norm*/, double* dot) {
-    return cycle->apply(r, dot);
-  };
-  return std::make_unique<Pcg<Batch>>(M.matrix(), precondition, false, sign);
+  return pcg_over<Batch>(std::make_shared<Cycle<Batch>>(M), sign);
 }
 
 void apply_matrix(const DistOperator& A, Span<double> x, Span<double> y) {

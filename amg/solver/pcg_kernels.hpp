@@ -6,6 +6,7 @@
 #include "amg/solver/pcg_scalars.hpp"
 #include "linalg/exec/kernel.hpp"
 #include "linalg/sparse/batch.hpp"
+#include "relax/point_steps.hpp"
 
 namespace cairn {
 
@@ -53,13 +54,19 @@ struct NextDirection {
   }
 };
 
+// Also takes the next cycle's first step, whose x may be q.
 template <class T>
 struct NextResidual {
   Span<const T> q;
   const PcgScalars* scalars;
   Span<T> r;
+  FirstStep<T> step;
 
-  CAIRN_HD T load(Offset i) const {
+  struct Element {
+    T r;
+    PartOf<T> factor;
+  };
+  CAIRN_HD Element load(Offset i) const {
     T value = r[i];
     const T product = q[i];
     CAIRN_UNROLL
@@ -67,9 +74,12 @@ struct NextResidual {
       const PartOf<T> next = part(value, n) - static_cast<PartOf<T>>(scalars[n].alpha) * part(product, n);
       part(value, n) = scalars[n].ends ? part(value, n) : next;
     }
-    return value;
+    return {value, step.factor(i)};
   }
-  CAIRN_HD void operator()(Offset i, T value) const { r[i] = value; }
+  CAIRN_HD void operator()(Offset i, const Element& element) const {
+    r[i] = element.r;
+    step.take(i, element.factor, element.r);
+  }
 };
 
 template <class T>

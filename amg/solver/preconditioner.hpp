@@ -16,6 +16,8 @@ class Preconditioner {
   const std::vector<LevelStatistics>& levels() const { return narrow_ ? narrow_->levels() : wide_->levels(); }
   // The fp32 cycle, if PCG can run wholly in fp32 over it.
   Cycle<float>* for_fp32_pcg() { return fp32_pcg_ ? &*narrow_ : nullptr; }
+  // The cycle, if it is all of the preconditioner and has fp64 vectors.
+  Cycle<double>* fp64_cycle() { return wide_ && identity_ == 0 ? &*wide_ : nullptr; }
 
   // Whether the last level is solved directly, and on the rank that does so, the sizes of its weak modes.
   bool solves_coarsest() const { return narrow_ ? narrow_->direct() != nullptr : wide_->direct() != nullptr; }
@@ -25,13 +27,15 @@ class Preconditioner {
 
   // Allocates what apply needs. Collective.
   void prepare();
-  // z = factor M r. `size` is r's norm to within some powers of ten.
-  void apply(Span<const double> r, double size, Span<double> z, double factor = 1);
+  // z = factor M r. `size` is r's norm to within some powers of ten, if that is known.
+  void apply(Span<const double> r, std::optional<double> size, Span<double> z, double factor = 1);
   // The same with fp64 vectors on every level, so that it is linear to fp64 rounding. The first call
   // allocates.
   void apply_in_fp64(Span<const double> r, Span<double> z, double factor);
 
  private:
+  double narrow(Span<const double> r, std::optional<double> size);
+
   DistMatrix A_;
   Vectors vectors_;
   double scale_;

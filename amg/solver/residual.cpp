@@ -9,10 +9,11 @@ namespace cairn {
 namespace {
 
 constexpr double epsilon = 0x1p-53;
-// The rounding errors of a longer row would outgrow the estimate of its noise, so it gets Kahan's sum.
+// The rounding errors of a longer row would outgrow the estimate of its noise, so its matrix gets Kahan's
+// sum.
 constexpr int longest_plain_sum = 256;
-// No plain sum is off by more than this many times eps (|A| |x| + |b|).
-constexpr double most_roundings = longest_plain_sum + 4;
+// A plain sum of n terms is off by at most n plus this many times eps (|A| |x| + |b|).
+constexpr int further_roundings = 4;
 
 // What both kernels do with a row's sums.
 template <class T>
@@ -35,11 +36,11 @@ struct FinishRow {
   }
 };
 
-template <class T>
+template <class T, bool WithKahan>
 struct ResidualRow {
   using Sum = Totals<double, 5>;
   using Streams = void;
-  enum { most_registers = 40 };
+  enum { most_registers = WithKahan ? 64 : 40 };
   CsrView A;
   Span<const double> b;
   Span<const double> x;
@@ -50,18 +51,13 @@ struct ResidualRow {
     enum { product, terms, size };
     const double rhs = b[i];
     Totals<double, 3> row;
-    if (A.row(i).size() <= longest_plain_sum) {
-      A.for_row(team, i, [&](Index j, double a) { row.merge({{a * x[j], fabs(a * x[j]), fabs(a)}}); });
-    } else {
-      double surplus = 0;
-      CAIRN_NO_UNROLL
-      for (const Offset k : team.share(A.row(i))) {
-        const double term = A.val[k] * x[A.col[k]] - surplus;
-        const double before = row[product];
-        row.merge({{term, fabs(term), fabs(A.val[k])}});
-        surplus = (row[product] - before) - term;
-      }
-    }
+    double surplus = 0;
+    A.for_row(team, i, [&](Index j, double a) {
+      const double term = WithKahan ? a * x[j] - surplus : a * x[j];
+      const double before = row[product];
+      row.merge({{term, fabs(term), fabs(a)}});
+      surplus = (row[product] - before) - term;
+    });
     row = team.merge(row);
     if (team.leads()) finish(i, rhs, rhs - row[product], row[terms], row[size], squares.value);
   }
@@ -141,8 +137,12 @@ Residual true_residual(const DistMatrix& A, Span<const double> b, Span<double> x
     const auto norms = norms_by(A, work, CompensatedResidualRow<T>{A.local().view(), b, x, finish});
     return {norms[0], norms[1], norms[2], norms[3], norms[4], norms[5]};
   }
-  const auto norms = norms_by(A, work, ResidualRow<T>{A.local().view(), b, x, finish});
-  return {norms[0], norms[1], norms[2], norms[3], norms[4], most_roundings * norms[4]};
+  const auto norms = options.longest_row > longest_plain_sum
+                         ? norms_by(A, work, ResidualRow<T, true>{A.local().view(), b, x, finish})
+                         : norms_by(A, work, ResidualRow<T, false>{A.local().view(), b, x, finish});
+  const auto roundings =
+      static_cast<double>(smaller<Offset>(options.longest_row, longest_plain_sum) + further_roundings);
+  return {norms[0], norms[1], norms[2], norms[3], norms[4], roundings * norms[4]};
 }
 template Residual true_residual(const DistMatrix&, Span<const double>, Span<double>, const ResidualOptions&,
                                 Span<float>);

@@ -25,7 +25,8 @@ struct ResidualOptions {
   double unit = 1;   // A power of two that divides the residual and its norms.
   double scale = 1;  // A's, from its properties.
   Summation summation = Summation::plain;
-  bool drop_noise = false;  // Writes zero for the rows that are met to rounding.
+  bool drop_noise = false;         // Writes zero for the rows that are met to rounding.
+  Offset longest_row = INT32_MAX;  // No row of A has more entries.
 };
 
 // Collective. r = (b - A x) / unit, in float or double. x has room for A's ghosts.

@@ -111,7 +111,14 @@ struct SurveyRow {
 // cycle of three or four points. Their rows name the ghosts too, so the partition does not bias the result.
 struct SurveyGraph {
   enum { squared_lengths, pairs, cycles };
-  using Sum = Totals<double, 3>;
+  struct Sum : Totals<double, 3> {
+    Offset longest = 0;
+
+    CAIRN_HD void merge(const Sum& other) {
+      Totals::merge(other);
+      longest = larger(longest, other.longest);
+    }
+  };
   static constexpr Index samples = 512;
   static constexpr Offset most_compared = 32;  // Entries of a row.
   CsrView A;
@@ -136,6 +143,7 @@ struct SurveyGraph {
   CAIRN_HD void operator()(Index i, Sum& sums) const {
     const auto length = static_cast<double>(A.row(i).size());
     sums[squared_lengths] += length * length;
+    sums.longest = larger(sums.longest, A.row(i).size());
     if ((scramble(i) & (stride - 1)) != 0) return;
     // The pair is drawn at random, since a numbering can be against any fixed choice: in a refined mesh, a
     // new point's first two neighbours are the two ends of its edge.
@@ -180,8 +188,7 @@ Properties survey(const DistMatrix& A, Span<double> norms) {
   sums.insert(sums.end(), {own_entries, graph[SurveyGraph::squared_lengths], graph[SurveyGraph::pairs],
                            graph[SurveyGraph::cycles]});
   enum { entries = Findings::count, squared_lengths, pairs, cycles };
-  std::array extremes{found.largest, -found.smallest, -found.least_sum,
-                      static_cast<double>(A.exec().longest_row)};
+  std::array extremes{found.largest, -found.smallest, -found.least_sum, static_cast<double>(graph.longest)};
   A.comm().reduce(std::span<double>(sums), MPI_SUM);
   A.comm().reduce(std::span<double>(extremes), MPI_MAX);
   // One rank's long row is a long column on the others, and so a long row of their restrictions.
@@ -190,6 +197,7 @@ Properties survey(const DistMatrix& A, Span<double> norms) {
   const auto rows = static_cast<double>(A.partition().total());
   const double negative = sums[Findings::negative_rows];
   Properties properties{A.partition().total(), static_cast<Offset>(sums[entries])};
+  properties.longest_row = A.exec().longest_row;
   properties.symmetric = std::abs(sums[Findings::skew]) <= largest_symmetric_skew * sums[Findings::couplings];
   properties.one_sign = negative == 0 || negative == rows;
   properties.sign = negative > rows / 2 ? -1 : 1;

@@ -29,6 +29,7 @@ struct Properties {
   // pairs of a point's neighbours that are coupled or have another neighbour in common.
   double branching = 0;
   double short_cycle_share = 1;
+  Offset longest_row = 0;
 
   // Filled in by survey_nodes.
   int block_size = 1;          // Unknowns per node: as given, or from the coordinates or the matrix.

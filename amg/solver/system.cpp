@@ -89,7 +89,9 @@ Residual System::unconditioned_residual(Span<T> r) {
     return {norm, norm, 1, 1};
   }
   const auto compute = [&] {
-    return true_residual(map_.matrix(), b_, x_, {unit_, map_.properties().scale, summation_, balanced_}, r);
+    return true_residual(
+        map_.matrix(), b_, x_,
+        {unit_, map_.properties().scale, summation_, balanced_, map_.properties().longest_row}, r);
   };
   const Residual residual = compute();
   const bool decided = std::abs(residual.norm - tolerance_ * residual.b_norm) > residual.error;

@@ -43,9 +43,29 @@ struct CollectForeign {
 };
 
 template <class List>
-Columns covering_list(const Exec& exec, const Partition& partition, const List& list, const Work& work) {
-  if (partition.count() == partition.total() || work.count == 0) return {partition, {exec, 0}};
+struct FlagForeign {
+  ColumnView own;
+  List list;
+  Span<std::uint8_t> flags;
+
+  CAIRN_HD Global load(Offset k) const { return list[k]; }
+  CAIRN_HD void operator()(Offset /*k*/, Global column) const {
+    if (column >= 0 && !own.owns(column)) flags[column] = 1;
+  }
+};
+
+// The distinct columns of a list that the rank does not own, ascending. Where a flag for every column costs
+// no more than the list or than a sort's launches, flags find them.
+template <class List>
+Buffer<Global> foreign_columns(const Exec& exec, const Partition& partition, const List& list,
+                               const Work& work) {
   const ColumnView own{partition.first(), partition.count(), {}};
+  const Offset few = exec.backend() == Backend::cuda ? Offset{1} << 22 : 0;
+  if (partition.end() <= larger(smaller<Offset>(work.count / 4, INT32_MAX), few)) {
+    Buffer<std::uint8_t> flags = zeros<std::uint8_t>(exec, partition.end());
+    for_each_element(exec, work, FlagForeign<List>{own, list, flags.span()});
+    return converted<Global>(exec, positions_of(exec, flags.view()));
+  }
   Buffer<Global> foreign;
   Offset found = smaller(work.count, (Offset{1} << 21) + work.count / 32);  // A guess at first.
   do {
@@ -54,7 +74,13 @@ Columns covering_list(const Exec& exec, const Partition& partition, const List& 
     for_each_element(exec, work, CollectForeign<List>{own, list, count.span(), foreign.span()});
     found = download_one(exec, count.view(), 0);
   } while (found > foreign.size());
-  Columns columns{partition, sorted_distinct(exec, foreign.span().first(found), partition.end())};
+  return sorted_distinct(exec, foreign.span().first(found), partition.end());
+}
+
+template <class List>
+Columns covering_list(const Exec& exec, const Partition& partition, const List& list, const Work& work) {
+  if (partition.count() == partition.total() || work.count == 0) return {partition, {exec, 0}};
+  Columns columns{partition, foreign_columns(exec, partition, list, work)};
   if (columns.owned() + columns.ghosts.size() >= INT32_MAX) {
     throw Error(Fault::bad_input, "one rank's rows and ghosts number 2^31 or more; use more ranks");
   }

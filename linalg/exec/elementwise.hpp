@@ -7,26 +7,27 @@ namespace cairn {
 
 template <class Kernel>
 struct TwoElements {
+  using Sum = SumOf<Kernel>;
   Kernel kernel;
   Offset half;
   Offset count;
 
-  CAIRN_HD void operator()(Offset i) const {
+  CAIRN_HD void operator()(Offset i, Sum& sum) const {
     const Offset j = i + half;
     const auto first = kernel.load(i);
     const auto second = kernel.load(j < count ? j : i);
-    kernel(i, first);
-    if (j < count) kernel(j, second);
+    call(kernel, sum, i, first);
+    if (j < count) call(kernel, sum, j, second);
   }
 };
 
 // kernel(i, kernel.load(i)) for each i. One element a thread would keep too few loads in flight to use
 // a GPU's bandwidth, so each takes two.
 template <class Kernel>
-void for_each_element(const Exec& exec, const Work& work, const Kernel& kernel) {
+SumOf<Kernel> for_each_element(const Exec& exec, const Work& work, const Kernel& kernel) {
   const Offset half = ceil_div(work.count, 2);
   const Offset aligned = smaller(ceil_div(half, 32) * 32, work.count);
-  for_each(exec, {aligned, work.bytes}, TwoElements<Kernel>{kernel, aligned, work.count});
+  return for_each(exec, {aligned, work.bytes}, TwoElements<Kernel>{kernel, aligned, work.count});
 }
 
 template <class Kernel>

@@ -16,10 +16,22 @@ CAIRN_HD double inverse_of_power(double power_of_two) {
   return bits_as<double>((std::uint64_t{2046} << 52) - bits_as<std::uint64_t>(power_of_two));
 }
 
-// An array of sums in a team's scratch memory. Shared memory has a native atomic add only for 32 bits,
-// so a GPU keeps two arrays of halves.
+// A sum in a team's scratch memory. Shared memory has a native atomic add only for 32 bits, so it is kept in
+// two halves. Partial sums may wrap.
+template <class Team>
+CAIRN_HD void add_to_halves(const Team& team, std::uint32_t& low, std::uint32_t& high, std::int64_t value) {
+  const auto amount = static_cast<std::uint32_t>(value);
+  const bool carry = team.add(low, amount) + amount < amount;
+  team.add(high, static_cast<std::uint32_t>(value >> 32) + (carry ? 1 : 0));
+}
+
+CAIRN_HD std::int64_t sum_of_halves(std::uint32_t low, std::uint32_t high) {
+  return static_cast<std::int64_t>(std::uint64_t{high} << 32 | low);
+}
+
+// An array of such sums. A GPU keeps two arrays of halves.
 class FixedSums {
-  using Word = std::uint64_t;  // Partial sums may wrap.
+  using Word = std::uint64_t;
 
  public:
   CAIRN_HD static Offset bytes_for(Index size) { return size * Offset{sizeof(Word)}; }
@@ -28,19 +40,17 @@ class FixedSums {
   template <class Team>
   CAIRN_HD FixedSums(const Team& team, std::byte* scratch, Index size)
       : words_(reinterpret_cast<Word*>(scratch)), size_(size) {
+    CAIRN_NO_UNROLL
     for (const Index place : team.share(below(size))) words_[place] = 0;
   }
 
   template <class Team>
   CAIRN_HD void add(const Team& team, Index place, std::int64_t value) const {
-    const auto amount = static_cast<Word>(value);
     if constexpr (on_gpu) {
       auto* halves = reinterpret_cast<std::uint32_t*>(words_) + place;
-      const auto low = static_cast<std::uint32_t>(amount);
-      const bool carry = team.add(halves[0], low) + low < low;
-      team.add(halves[size_], static_cast<std::uint32_t>(amount >> 32) + (carry ? 1 : 0));
+      add_to_halves(team, halves[0], halves[size_], value);
     } else {
-      team.add(words_[place], amount);
+      team.add(words_[place], static_cast<Word>(value));
     }
   }
 
@@ -48,7 +58,7 @@ class FixedSums {
   CAIRN_HD std::int64_t operator[](Index place) const {
     if constexpr (on_gpu) {
       const auto* halves = reinterpret_cast<const std::uint32_t*>(words_) + place;
-      return static_cast<std::int64_t>(Word{halves[size_]} << 32 | halves[0]);
+      return sum_of_halves(halves[0], halves[size_]);
     } else {
       return static_cast<std::int64_t>(words_[place]);
     }

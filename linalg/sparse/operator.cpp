@@ -21,9 +21,9 @@ Operator make(const Exec& exec, const Source& source, const Shape& shape, Index 
     if constexpr (may_have_border) A.border = find_border(exec, source, shape, owned_columns, flags);
   };
   // Padding multiplies an owned column by zero. A ghost in its place need not hold a number yet.
-  if (slice && owned_columns > 0) {
+  if (slice && owned_columns > 0 && !(options.values == Values::exact && exec.on_host())) {
     A.sliced = to_sliced(exec, source, shape,
-                         {options.scale, options.with_low_bits, options.format == Format::sliced,
+                         {options.scale, options.values, options.format == Format::sliced,
                           options.avoid_padding, owned_columns, make_border});
   }
   if (!A.sliced) A.csr = make_csr();

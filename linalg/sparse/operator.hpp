@@ -17,9 +17,9 @@ enum class Format { automatic, csr, sliced, cusparse };
 
 struct OperatorOptions {
   Format format = Format::automatic;
-  double scale = 1;  // A power of two that multiplies the matrix.
-  bool with_low_bits = false;
-  bool avoid_padding = false;  // Saves a device's memory, and costs a little time.
+  double scale = 1;                 // A power of two that multiplies the matrix.
+  Values values = Values::rounded;  // Of a sliced matrix. The host keeps exact ones in CSR.
+  bool avoid_padding = false;       // Saves a device's memory, and costs a little time.
 };
 
 struct Operator {
@@ -33,6 +33,8 @@ struct Operator {
   std::optional<Border> border;  // Empty if there are no ghosts, or if a product takes them with the rest.
   LongRows long_rows;            // Empty unless the matrix is CSR on a device.
 
+  // Whether it is sliced with values that are not exact.
+  bool rounded() const { return sliced && !sliced->exact; }
   // Whether its products can go into a graph.
   bool recordable() const { return !external; }
   // Whether some of its rows can be multiplied without the others.

@@ -20,16 +20,23 @@ CAIRN_HD double term_magnitude(const Team& team, const TransposeView& R, Span<co
 
 CAIRN_HD double product_scale(double magnitude) { return fixed_point_scale(largest_weight * magnitude, 63); }
 
+// How many lanes share a row of A.
+struct RowSharing {
+  int entries = 8;  // Per lane.
+  int least_lanes = 1;
+};
+
 struct LeftProduct {
   TransposeView R;
   CsrView A;
   int lanes_per_row;  // Of A.
 
-  LeftProduct(const Transpose& of, const Csr& matrix, const EllMatrix& P, int entries_per_lane = 8)
+  LeftProduct(const Transpose& of, const Csr& matrix, const EllMatrix& P, RowSharing sharing = {})
       : R(of, P),
         A(matrix.view()),
         lanes_per_row(
-            power_of_two(static_cast<double>(matrix.entries()) / (matrix.rows + 1) / entries_per_lane)) {}
+            power_of_two(static_cast<double>(matrix.entries()) / (matrix.rows + 1) / sharing.entries,
+                         sharing.least_lanes)) {}
 
   // visit(slot of P, A's entries, this lane's share of their positions) for the terms of R's row.
   template <class Team, class Visit>
@@ -37,6 +44,7 @@ struct LeftProduct {
     const Range<Offset> terms = R.row(row);
     const int group = smaller(lanes_per_row, team.size());
     const int shift = lowest_set_bit(group);
+    CAIRN_NO_UNROLL
     for (const Offset k :
          Range<Offset>{terms.first + (team.lane() >> shift), terms.last, team.size() >> shift}) {
       if constexpr (std::is_same_v<Team, SerialTeam>) expect_after(k);
@@ -56,6 +64,7 @@ struct LeftProduct {
         return e < mine.last ? RowEntry{A.col[entries.first + e], A.val[entries.first + e]} : RowEntry{};
       };
       RowEntry next = entry(mine.first);
+      CAIRN_NO_UNROLL
       for (const Index e : mine) {
         const RowEntry now = std::is_same_v<Team, SerialTeam> ? entry(e) : next;
         next = entry(e + mine.step);

@@ -230,7 +230,7 @@ Product follow_recipe(const Exec& exec, const Recipe& recipe, const Transpose& R
   const Offset bytes = bytes_read(recipe, R, P) + A.val.bytes() + 2 * norms.bytes() + result.matrix.bytes();
   const double mean = static_cast<double>(recipe.left.entries() + pattern.entries()) / larger(R.rows, 1);
   const Index first = first_capacity > 0 ? first_capacity : static_cast<Index>(2 * mean) + 16;
-  const LeftProduct RA(R, A, P, 4);
+  const LeftProduct RA(R, A, P, {.entries = 4});
   const auto launch = [&](const PendingRows& pending) {
     const Index capacity = pending.capacity(first, recipe.longest);
     const int lanes = power_of_two(larger(capacity / 12.0, lanes_to_fill(pending.count)), 4, 256);

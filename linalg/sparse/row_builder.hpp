@@ -1,8 +1,8 @@
 // Builds a CSR matrix whose rows are summed in hash tables.
 //
 // A source is called as (team, row, inner table, result table). It fills the second, with the first as
-// its own to use, and returns the value of one fixed-point step. Without `has_values` only the pattern
-// is kept.
+// its own to use and to close, and returns the value of one fixed-point step. Without `has_values` only the
+// pattern is kept.
 #pragma once
 
 #include <algorithm>
@@ -40,6 +40,9 @@ enum class RowTask { build, measure };
 
 template <class Source>
 struct BuildRow {
+  static constexpr int most_registers = 48;
+  // A source reads several rows at once, a few entries at a time. Their lines must outlast those steps.
+  static constexpr int cache_bytes_per_warp = 1800;
   RowTask task;
   Source source;
   Capacity capacity;
@@ -54,7 +57,7 @@ struct BuildRow {
     TableOf<Team> inner(team, scratch, capacity.inner);
     TableOf<Team> result(team, scratch + TableOf<Team>::bytes_for(capacity.inner), capacity.result);
     const double step = source(team, row, inner, result);
-    team.sync();
+    result.close(team);
     if (task == RowTask::measure) {
       if (team.leads())
         counts[i] = {smaller(inner.count(), capacity.inner), smaller(result.count(), capacity.result)};
@@ -72,6 +75,7 @@ struct BuildRow {
       heap.length[row] = length;
     }
     if (start + length > heap.col.size) return;
+    CAIRN_NO_UNROLL
     for (const Index e : team.share(below(length))) {
       heap.col[start + e] = result.column(e);
       if (Source::has_values) heap.val[start + e] = static_cast<double>(result.value(e)) * step;
@@ -136,8 +140,7 @@ Estimate estimate(const Exec& exec, const Source& source, Index rows, Capacity m
   };
   double mean = 0;
   for (const Capacity& row : sample) mean += row.result / double{samples};
-  // Emptier tables need fewer probes. A GPU's shared memory leaves room for that only in the smaller.
-  return {{ample(&Capacity::inner), ample(&Capacity::result) * 3 / 2},
+  return {{ample(&Capacity::inner), ample(&Capacity::result)},
           static_cast<Offset>(1.15 * mean * rows) + 100000};
 }
 
@@ -162,7 +165,7 @@ Csr build_rows(const Exec& exec, const Source& source, Index rows, Capacity most
       const Capacity capacity{pending.capacity(first.inner, most.inner),
                               pending.capacity(first.result, most.result)};
       const int lanes = power_of_two(
-          larger((capacity.inner + capacity.result) / 8.0, lanes_to_fill(pending.count)), 4, 256);
+          larger((capacity.inner + 1.5 * capacity.result) / 8, lanes_to_fill(pending.count)), 4, 256);
       for_each_row(exec, {pending.count, bytes_read * pending.count / rows, lanes}, capacity.bytes(exec),
                    BuildRow<Source>{RowTask::build, source, capacity, pending, heap, {}, rows});
     });

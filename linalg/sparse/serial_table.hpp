@@ -48,6 +48,8 @@ class SerialTable {
     values_[place] += static_cast<Word>(value);
   }
 
+  CAIRN_HD static void close(const SerialTeam& /*team*/) {}
+
   CAIRN_HD Index capacity() const { return capacity_; }
   CAIRN_HD Index count() const { return count_; }
   CAIRN_HD bool overflowed() const { return count_ > capacity_; }

@@ -6,6 +6,29 @@
 
 namespace cairn {
 
+// Asks for all of a slice at once, one 128-byte line per lane.
+template <bool WithLowBits, bool Ragged>
+CAIRN_HD void prefetch_slice(const SlicedView& A, const Slice& slice, int lane) {
+  const Offset place = slice.place(0, 16 * lane);
+  if (lane >= 2 * slice.length() + (Ragged ? 1 : 0) || (Ragged && place >= A.words.size)) return;
+  prefetch(A.words.data + place);
+  if (WithLowBits && lane % 2 == 0 && place < A.low_bits.size) prefetch(A.low_bits.data + place);
+}
+
+// Adds steps(first, count) to `total` for runs of four steps and then the rest. The count is a constant, so
+// that a run can load all of its words before any x, and have them in flight together.
+template <class T, class Steps>
+CAIRN_HD T sum_in_fours(int length, const Steps& steps, T total = 0) {
+  int step = 0;
+  CAIRN_NO_UNROLL
+  for (; step + 4 <= length; step += 4) total += steps(step, std::integral_constant<int, 4>());
+  const int left = length - step;
+  if (left == 3) total += steps(step, std::integral_constant<int, 3>());
+  if (left == 2) total += steps(step, std::integral_constant<int, 2>());
+  if (left == 1) total += steps(step, std::integral_constant<int, 1>());
+  return total;
+}
+
 template <class T, bool WithLowBits, bool Ragged>
 class SliceReader {
  public:
@@ -14,37 +37,25 @@ class SliceReader {
   // Whether those leave an epilogue no room for a second value.
   static constexpr bool tight = !is_batch<T> && (Ragged || sizeof(T) == 8);
 
-  // Asks for all of the slice at once, a 128-byte line a lane.
+  CAIRN_HD static Span<const float> row_sums(const SlicedView& A) { return A.row_sums; }
+
   CAIRN_HD SliceReader(const SlicedView& A, const Slice& slice, int lane)
       : A_(A), slice_(slice), lane_(lane) {
-    const Offset place = slice.place(0, 16 * lane);
-    if (lane >= 2 * slice.length() + (Ragged ? 1 : 0) || (Ragged && place >= A.words.size)) return;
-    prefetch(A.words.data + place);
-    if (WithLowBits && lane % 2 == 0 && place < A.low_bits.size) prefetch(A.low_bits.data + place);
+    prefetch_slice<WithLowBits, Ragged>(A, slice, lane);
   }
 
   // The sum of a_ij (x_j - own), without the slice's scale.
   CAIRN_HD T product(Span<const T> x, T own) const {
-    T total = 0;
     if (slice_.wide()) {
-      int step = 0;
-      CAIRN_NO_UNROLL
-      for (; step + 4 <= slice_.length(); step += 4) total += wide_steps<4>(step, x, own);
-      if (step + 3 == slice_.length()) total += wide_steps<3>(step, x, own);
-      if (step + 2 == slice_.length()) total += wide_steps<2>(step, x, own);
-      if (step + 1 == slice_.length()) total += wide_steps<1>(step, x, own);
-      return total;
+      return sum_in_fours<T>(slice_.length(), [&](int step, auto count) {
+        return wide_steps<decltype(count)::value>(step, x, own);
+      });
     }
     const WordDecoder decoder(slice_);
-    if constexpr (Ragged) total = last_word(decoder, x, own);
-    int step = 0;
-    CAIRN_NO_UNROLL
-    for (; step + 4 <= slice_.length(); step += 4) total += narrow_steps<4>(decoder, step, x, own);
-    const int left = slice_.length() - step;
-    if (left == 3) total += narrow_steps<3>(decoder, step, x, own);
-    if (left == 2) total += narrow_steps<2>(decoder, step, x, own);
-    if (left == 1) total += narrow_steps<1>(decoder, step, x, own);
-    return total;
+    return sum_in_fours<T>(
+        slice_.length(),
+        [&](int step, auto count) { return narrow_steps<decltype(count)::value>(decoder, step, x, own); },
+        Ragged ? last_word(decoder, x, own) : T(0));
   }
 
  private:
@@ -81,7 +92,6 @@ class SliceReader {
                 own);
   }
 
-  // Loads the words of N steps before any x, so that they are all in flight together.
   template <int N>
   CAIRN_HD T narrow_steps(const WordDecoder& decoder, int step, Span<const T> x, T own) const {
     Pair pairs[N];
@@ -96,7 +106,6 @@ class SliceReader {
     return total;
   }
 
-  // The same for a wide slice.
   template <int N>
   CAIRN_HD T wide_steps(int step, Span<const T> x, T own) const {
     WordPair pairs[N];
@@ -108,6 +117,42 @@ class SliceReader {
     return total;
   }
 
+  const SlicedView& A_;
+  Slice slice_;
+  int lane_;
+};
+
+// The same for an exact matrix.
+class ExactSliceReader {
+ public:
+  static constexpr int registers = 40;
+  static constexpr bool tight = true;
+
+  CAIRN_HD static Span<const double> row_sums(const SlicedView& A) { return A.exact_row_sums; }
+
+  CAIRN_HD ExactSliceReader(const SlicedView& A, const Slice& slice, int lane)
+      : A_(A), slice_(slice), lane_(lane) {
+    prefetch_slice<true, false>(A, slice, lane);
+  }
+
+  CAIRN_HD double product(Span<const double> x, double own) const {
+    return sum_in_fours<double>(slice_.length(), [&](int step, auto run) {
+      constexpr int count = decltype(run)::value;
+      WordPair pairs[count];
+      LowBitsPair low_bits[count];
+      CAIRN_UNROLL
+      for (int u = 0; u < count; ++u) {
+        pairs[u] = read_once(A_.words[slice_.place(step + u, lane_)]);
+        low_bits[u] = read_once(A_.low_bits[slice_.place(step + u, lane_)]);
+      }
+      double total = 0;
+      CAIRN_UNROLL
+      for (int u = 0; u < count; ++u) total += exact_value(pairs[u], low_bits[u]) * (x[pairs[u].first] - own);
+      return total;
+    });
+  }
+
+ private:
   const SlicedView& A_;
   Slice slice_;
   int lane_;

@@ -6,6 +6,9 @@
 // Values are rounded alike in both, so a symmetric matrix stays symmetric. A wide slice holds whole fp32
 // values and rounds them as it reads them. The narrow slices come first, and only they have low bits.
 //
+// An exact matrix keeps fp64 values. All its slices are wide, a pair has the high half of a value, and the
+// low bits are the other half.
+//
 // Short rows are padded to their slice's longest, unless the matrix is ragged. Its slices begin with a
 // directory, and a step holds pairs only for the lanes that have one. Lanes with an odd number of
 // words share pairs for their last, in a step of their own that the directory lists first.
@@ -95,6 +98,10 @@ CAIRN_HD float restore_low_bits(float rounded, int low) {
   return bits_as<float>(bits_as<std::int32_t>(rounded) + low);
 }
 
+CAIRN_HD double exact_value(const WordPair& pair, const LowBitsPair& low) {
+  return bits_as<double>(std::uint64_t{pair.second} << 32 | bits_as<std::uint32_t>(low));
+}
+
 struct SlicedView {
   Index rows;
   int lane_bits;
@@ -102,6 +109,7 @@ struct SlicedView {
   Span<const WordPair> words;
   Span<const LowBitsPair> low_bits;
   Span<const float> row_sums;
+  Span<const double> exact_row_sums;
 };
 
 struct Sliced {
@@ -113,10 +121,18 @@ struct Sliced {
   Buffer<float> row_sums;          // Empty unless the matrix is square.
   Buffer<RowShape<float>> shapes;  // The same, and only until the smoother has been made.
   bool ragged = false;             // Never on the host.
+  bool exact = false;              // Likewise. It is not ragged, and has no shapes.
+  Buffer<double> exact_row_sums;   // In place of row_sums.
 
-  Offset bytes() const { return slices.bytes() + words.bytes() + row_sums.bytes(); }
+  Offset bytes() const { return slices.bytes() + words.bytes() + row_sums.bytes() + exact_row_sums.bytes(); }
   SlicedView view() const {
-    return {rows, lane_bits, slices.view(), words.view(), low_bits.view(), row_sums.view()};
+    return {rows,
+            lane_bits,
+            slices.view(),
+            words.view(),
+            low_bits.view(),
+            row_sums.view(),
+            exact_row_sums.view()};
   }
 };
 

@@ -34,6 +34,7 @@ struct SliceRows {
   double scale;
   int readers;  // Lanes that read one row together while it is packed.
   Index first_ghost;
+  bool exact;
 
   CAIRN_HD int row_lanes() const { return 1 << lane_bits; }
   CAIRN_HD int rows_per_slice() const { return slice_lanes >> lane_bits; }
@@ -124,7 +125,7 @@ struct PlanSlice {
     int exponent_bits = 1;
     while (highest - lowest + 1 >= (1 << exponent_bits)) ++exponent_bits;
     const int scale_exponent = lowest - WordDecoder::lowest;
-    const bool narrow = exponent_bits <= 5 && scale_exponent < 255 &&
+    const bool narrow = !in.exact && exponent_bits <= 5 && scale_exponent < 255 &&
                         Offset{last_column} - first_column < (1 << (24 - exponent_bits));
     const Index length = ceil_div(longest, in.row_lanes() * (narrow ? 2 : 1));
     const Offset padded = Offset{length} * (slice_lanes / Slice::alignment);
@@ -190,6 +191,7 @@ struct FillSlice {
   Span<float> row_sums;
   Span<RowShape<float>> shapes;
   bool ragged;
+  Span<double> exact_row_sums;
 
   // Of a square matrix's row, with its diagonal.
   struct Whole {
@@ -252,6 +254,13 @@ struct FillSlice {
       const Index e = slice.wide() ? pair : 2 * pair - lane;
       if (ragged && e >= length) continue;
       const RowEntry a = entry(e);
+      if (in.exact) {
+        const auto bits = bits_as<std::uint64_t>(a.value * in.scale);
+        const Offset place = slice.place(step, first_lane + lane);
+        words[place] = {static_cast<std::uint32_t>(a.column), static_cast<std::uint32_t>(bits >> 32)};
+        low_bits[place] = bits_as<LowBitsPair>(static_cast<std::uint32_t>(bits));
+        continue;
+      }
       const RowEntry b = entry(slice.wide() ? length : e + in.row_lanes());
       const Rounded first(a.value * in.scale);
       const Rounded second(b.value * in.scale);
@@ -271,8 +280,12 @@ struct FillSlice {
       whole = team.merge(whole);
       if (i >= in.rows || !team.leads()) return;
       whole.add(row.last.column == row.i, row.last.value * in.scale);
-      row_sums[i] = static_cast<float>(whole.sum);
-      shapes[i] = whole.shape;
+      if (in.exact) {
+        exact_row_sums[i] = whole.sum;
+      } else {
+        row_sums[i] = static_cast<float>(whole.sum);
+        shapes[i] = whole.shape;
+      }
     }
   }
 };
@@ -282,7 +295,7 @@ int lanes_per_row(const Exec& exec, const Shape& shape, bool square) {
   if (exec.on_host()) return 1;
   const double length = static_cast<double>(shape.entries) / shape.rows;
   const double steps = square ? 40 : 24;
-  return power_of_two(larger(length / steps, smaller(length / 8, 4 * lanes_to_fill(shape.rows))));
+  return power_of_two(larger(length / steps, smaller(length / 8, 6 * lanes_to_fill(shape.rows))));
 }
 
 }  // namespace
@@ -297,9 +310,10 @@ std::optional<Sliced> to_sliced(const Exec& exec, const Source& source, const Sh
                              std::countr_zero(static_cast<unsigned>(lanes)),
                              packing.scale,
                              lanes_for(shape.rows, shape.entries),
-                             packing.first_ghost};
+                             packing.first_ghost,
+                             packing.values == Values::exact};
   Sliced A{shape.rows, in.lane_bits, {exec, ceil_div(Offset{shape.rows} * lanes, slice_lanes)}};
-  const bool may_be_ragged = packing.may_be_ragged && !exec.on_host();
+  const bool may_be_ragged = packing.may_be_ragged && !exec.on_host() && !in.exact;
   Buffer<Offset> sizes(exec, A.slices.size() + 1);
   Buffer<Offset> ragged_sizes(exec, sizes.size());
   Buffer<Index> lengths(exec, may_be_ragged ? shape.rows : 0);
@@ -330,14 +344,17 @@ std::optional<Sliced> to_sliced(const Exec& exec, const Source& source, const Sh
                  WriteDirectory<Source>{in, starts, A.slices.span(), lengths.view(), A.words.span()});
   }
   lengths = {};
-  A.low_bits = {exec, packing.with_low_bits ? starts.all_narrow * Slice::alignment : 0};
-  A.row_sums = {exec, Source::square ? shape.rows : 0};
+  A.exact = in.exact;
+  const Offset narrow = packing.values == Values::with_low_bits ? starts.all_narrow * Slice::alignment : 0;
+  A.low_bits = {exec, A.exact ? padded : narrow};
+  A.row_sums = {exec, Source::square && !A.exact ? shape.rows : 0};
+  A.exact_row_sums = {exec, Source::square && A.exact ? shape.rows : 0};
   A.shapes = {exec, A.row_sums.size()};
   for_each_row(exec,
                {A.slices.size() * in.rows_per_slice(),
                 bytes_read + A.bytes() + A.low_bits.bytes() + A.shapes.bytes(), in.readers},
                FillSlice<Source>{in, starts, A.slices.span(), A.words.span(), A.low_bits.span(),
-                                 A.row_sums.span(), A.shapes.span(), A.ragged});
+                                 A.row_sums.span(), A.shapes.span(), A.ragged, A.exact_row_sums.span()});
   return A;
 }
 template std::optional<Sliced> to_sliced(const Exec&, const OffDiagonalRows&, const Shape&, const Packing&);

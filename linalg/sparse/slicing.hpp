@@ -9,9 +9,12 @@
 
 namespace cairn {
 
+// The precision in which a product can have the values.
+enum class Values { rounded, with_low_bits, exact };
+
 struct Packing {
   double scale = 1;  // A power of two that brings the values into fp32's range.
-  bool with_low_bits = false;
+  Values values = Values::rounded;
   bool despite_padding = false;
   bool may_be_ragged = false;
   // Entries from this column on count in a row's sum and shape, but are stored as padding: see border.hpp.

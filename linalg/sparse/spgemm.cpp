@@ -33,13 +33,14 @@ struct TripleRow {
     const double scale = product_scale(magnitudes[row]);
     team.sync();
     RA.add_row<SharesLongRows>(team, row, scale, inner);
-    team.sync();
+    inner.close(team);
 
     const EllView& P = RA.R.P;
     const Range<Index> entries = team.share(below(inner.overflowed() ? 0 : inner.count()));
     if constexpr (std::is_same_v<Team, SerialTeam>) {
       for (const Index e : entries) prefetch(P.slots.data + P.start(inner.column(e)));
     }
+    CAIRN_NO_UNROLL
     for (const Index e : entries) {
       const auto value = static_cast<double>(inner.value(e));
       P.for_row(inner.column(e), [&](Index column, double weight) {
@@ -129,8 +130,10 @@ Product triple_product(const Exec& exec, const Transpose& R, const Csr& A, Span<
     const Offset bytes = A.bytes() + P.bytes() + 4 * R.entries;
     return build_rows(exec, source, R.rows, {A.columns, columns}, bytes, options.first_capacity);
   };
-  Csr C = expects_long_rows(exec) ? build(TripleRow<true>{{R, A, P}, magnitudes.view()})
-                                  : build(TripleRow<false>{{R, A, P}, magnitudes.view()});
+  // With fewer than four lanes per row of A, a warp has more rows under way than the cache holds.
+  const LeftProduct RA(R, A, P, {.entries = 6, .least_lanes = 4});
+  Csr C = expects_long_rows(exec) ? build(TripleRow<true>{RA, magnitudes.view()})
+                                  : build(TripleRow<false>{RA, magnitudes.view()});
   return {std::move(C), std::move(magnitudes)};
 }
 

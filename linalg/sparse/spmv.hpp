@@ -114,8 +114,9 @@ struct SlicedProduct {
     const Slice slice = A.slices[s];
     prefetch_header(s, first_lane);
     const auto loaded = epilogue.load(i);
-    const T own = A.row_sums.empty() ? T(0) : x[i];
-    const float row_sum = A.row_sums.empty() ? 0 : A.row_sums[i];
+    const auto row_sums = Reader::row_sums(A);
+    const T own = row_sums.empty() ? T(0) : x[i];
+    const auto row_sum = row_sums.empty() ? 0 : row_sums[i];
     const bool unfinished = rows.border.has(i);
     T total = 0;
     for (const int lane : team.share(below(1 << lane_bits)))
@@ -283,7 +284,10 @@ SumOf<Epilogue> multiply(const Operator& A, Range<Index> range, Span<const T> x,
                         CsrProduct<T, Epilogue>{terms, A.scale, rows, long_rows, epilogue});
   }
   const Sliced& S = *A.sliced;
-  const Work sliced = work(S.bytes() + (WithLowBits ? S.low_bits.bytes() : 0), 1 << S.lane_bits);
+  const Work sliced = work(S.bytes() + (WithLowBits || S.exact ? S.low_bits.bytes() : 0), 1 << S.lane_bits);
+  if constexpr (std::is_same_v<T, double>) {
+    if (S.exact) return multiply_slices<ExactSliceReader>(exec, sliced, S.view(), rows, x, epilogue);
+  }
   if constexpr (!is_batch<T>) {  // A batch fills the host's vector registers by itself.
     if (exec.on_host()) {
       if (sliced.count > 0) exec.ledger().book_kernel(sliced.bytes);

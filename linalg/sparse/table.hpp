@@ -7,13 +7,25 @@ namespace cairn {
 
 class Table {
   using Value = std::int64_t;
-  static constexpr Index unused = -1;
+  static constexpr Index unused = 0;
+
+  // All zeros while it is unused. With three words each, neighbouring cells share no bank of shared memory.
+  struct Cell {
+    Index key;  // One more than the column.
+    std::uint32_t low;
+    std::uint32_t high;
+  };
+
+  struct Counts {
+    Index entries;
+    Index listed;
+  };
 
  public:
-  CAIRN_HD static Index size_for(Index capacity) { return (capacity + capacity / 3 + 2) & ~1; }
+  // Odd, so that steps of a power of two reach every cell.
+  CAIRN_HD static Index size_for(Index capacity) { return (capacity + capacity / 4 + 8) | 1; }
   CAIRN_HD static Offset bytes_for(Index capacity) {
-    return Offset{size_for(capacity)} * Offset{sizeof(Value) + sizeof(Index)} +
-           Offset{(capacity + 3) & ~1} * Offset{sizeof(Index)};
+    return cleared_bytes(size_for(capacity)) + Offset{(capacity + 1) & ~1} * Offset{sizeof(Index)};
   }
 
   // The team must sync before adding.
@@ -21,53 +33,57 @@ class Table {
   CAIRN_HD Table(const Team& team, std::byte* scratch, Index capacity)
       : size_(size_for(capacity)),
         capacity_(capacity),
-        values_(team, scratch, size_),
-        keys_(reinterpret_cast<Index*>(scratch + FixedSums::bytes_for(size_)) + 1),
-        places_(keys_ + size_) {
-    for (const Index place : team.share(below(size_))) keys_[place] = unused;
-    if (!team.leads()) return;
-    keys_[-1] = unused;
-    places_[capacity_] = 0;
+        counts_(reinterpret_cast<Counts*>(scratch)),
+        cells_(reinterpret_cast<Cell*>(counts_ + 1)),
+        places_(reinterpret_cast<Index*>(cells_ + size_)) {
+    CAIRN_NO_UNROLL
+    for (const Index word : team.share(below(static_cast<Index>(cleared_bytes(size_) / 8))))
+      memset(__builtin_assume_aligned(scratch + Offset{8} * word, 8), 0, 8);
   }
 
+  // Columns that meet in a cell go on by different steps, which keeps the longest walk of a warp short.
   template <class Team>
   CAIRN_HD void add(const Team& team, Index column, Value value) {
-    if (full_) return;
-    Index place = home(column);
+    if (overflowed()) return;
+    const Index key = column + 1;
+    const std::uint32_t hash = spread(key);
+    const auto size = static_cast<std::uint32_t>(size_);
+    const auto home = static_cast<std::uint32_t>((std::uint64_t{hash} * size) >> 32);
+    const std::uint32_t step = 1U << (hash >> 14 & 3);
+    std::uint32_t place = home;
     bool added = false;
-    // Walks down to the column or to an unused key. The one before the table ends every walk.
-    const auto settle = [&] {
-      Index found = keys_[place];
-      while (found != column && found != unused) found = keys_[--place];
-      if (found == column) return true;
-      if (place < 0) {
-        place = size_ - 1;
-        return false;
-      }
-      found = team.replace(keys_[place], unused, column);
-      added = found == unused;
-      return added || found == column;
-    };
-    // A loop round an atomic lets a warp's lanes drift apart, so the usual cases come before it.
-    bool settled = settle();
-    if (!settled) settled = settle();
-    for (int wraps = 0; !settled && wraps < 3; settled = settle()) wraps += place == size_ - 1 ? 1 : 0;
-    full_ = !settled;
-    if (added) {
-      const Index position = team.add(places_[capacity_], 1);
-      full_ = position >= capacity_;
-      if (!full_) places_[position] = place;
+    // The key is read again after the atomic. nvcc takes a loop that ends by an atomic's result for a lock,
+    // and lets the lanes of a warp drift apart in it, which doubles the time.
+    CAIRN_NO_UNROLL
+    do {
+      if (cells_[place].key == unused) added = team.replace(cells_[place].key, unused, key) == unused;
+      if (cells_[place].key == key) break;
+      place = smaller(place + step, place + step - size);
+    } while (place != home);
+    if (added) team.add(counts_->entries, 1);
+    add_to_halves(team, cells_[place].low, cells_[place].high, value);
+  }
+
+  // Lists the entries, in no fixed order. All lanes call it after their last add.
+  template <class Team>
+  CAIRN_HD void close(const Team& team) {
+    team.sync();
+    CAIRN_NO_UNROLL
+    for (const Index place : team.share(below(overflowed() ? 0 : size_))) {
+      if (cells_[place].key != unused) places_[team.count_in(counts_->listed)] = place;
     }
-    values_.add(team, place, value);
+    team.sync();
   }
 
   CAIRN_HD Index capacity() const { return capacity_; }
-
-  // What follows needs a sync after the last add. Entries are in no fixed order.
-  CAIRN_HD Index count() const { return places_[capacity_]; }
+  CAIRN_HD Index count() const { return counts_->entries; }
   CAIRN_HD bool overflowed() const { return count() > capacity_; }
-  CAIRN_HD Index column(Index entry) const { return keys_[places_[entry]]; }
-  CAIRN_HD Value value(Index entry) const { return values_[places_[entry]]; }
+
+  // What follows is for a table that is closed and has not overflowed.
+  CAIRN_HD Index column(Index entry) const { return cells_[places_[entry]].key - 1; }
+  CAIRN_HD Value value(Index entry) const {
+    return sum_of_halves(cells_[places_[entry]].low, cells_[places_[entry]].high);
+  }
 
   // Orders the entries by column, with a bitonic network whose comparisons all ascend.
   template <class Team>
@@ -82,7 +98,7 @@ class Table {
           if (high >= n) continue;
           const Index a = places_[low];
           const Index b = places_[high];
-          if (keys_[b] < keys_[a]) {
+          if (cells_[b].key < cells_[a].key) {
             places_[low] = b;
             places_[high] = a;
           }
@@ -93,16 +109,16 @@ class Table {
   }
 
  private:
-  CAIRN_HD Index home(Index column) const {
-    return static_cast<Index>((std::uint64_t{spread(column)} * static_cast<std::uint32_t>(size_)) >> 32);
+  // Rounded up to whole words of 8 bytes, which takes in the first of the places.
+  CAIRN_HD static Offset cleared_bytes(Index size) {
+    return Offset{sizeof(Counts)} + size * Offset{sizeof(Cell)} + Offset{sizeof(Index)};
   }
 
   Index size_;
   Index capacity_;
-  FixedSums values_;
-  Index* keys_;
-  Index* places_;  // Of the entries, and then their count.
-  bool full_ = false;
+  Counts* counts_;
+  Cell* cells_;
+  Index* places_;  // Of the entries.
 };
 
 }  // namespace cairn

@@ -137,6 +137,17 @@ Properties seven_points(Global rows) {
   return {.rows = rows, .entries = 7 * rows, .symmetric = true, .one_sign = true, .near_m_matrix = true};
 }
 
+TEST(Plans, DoublePrecisionSlicesItsMatricesOnlyWithMemoryToSpare) {
+  const auto packing = [](bool short_of_memory) {
+    const Resources resources{.has_device = true, .short_of_memory = short_of_memory};
+    return make_plan(make_config({{"precision", "double"}}), seven_points(10000000), resources)
+        .operator_options(1);
+  };
+  EXPECT_EQ(packing(false).values, Values::exact);
+  EXPECT_EQ(packing(false).format, Format::automatic);
+  EXPECT_EQ(packing(true).format, Format::csr);
+}
+
 TEST(Plans, OnlyAShortTimeStepGoesWithoutCoarseLevels) {
   const auto levels = [](double stiffness, const std::map<std::string, std::string>& given = {}) {
     Properties A = seven_points(10000000);

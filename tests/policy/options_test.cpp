@@ -79,7 +79,7 @@ TEST(Options, OneWithNoEffectSaysSo) {
            {"strength", {{"strength", "0.5"}, {"preconditioner", "diagonal"}}},
            {"cycle", {{"cycle", "w"}, {"max-levels", "1"}}},
            {"multipass-sweeps", {{"multipass-sweeps", "1"}, {"aggressive-levels", "0"}}},
-           {"matrix-format", {{"matrix-format", "sliced"}, {"precision", "double"}}},
+           {"apply-precision", {{"apply-precision", "mixed"}, {"precision", "double"}}},
            {"host-rows", {{"host-rows", "100"}}}}) {
     EXPECT_THAT(idle_notes(given), ElementsAre(HasSubstr("the option " + idle + " has no effect, because")));
   }

@@ -54,7 +54,7 @@ struct FillTable {
       table.add(team, static_cast<Index>(k * 7919 % columns), -(k << 31));
       table.add(team, static_cast<Index>(k * 7919 % columns), 3 * (k << 31));
     }
-    team.sync();
+    table.close(team);
     if (table.overflowed()) return;
     table.sort(team);
     for (const Offset e : team.share(below<Offset>(table.count()))) {

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "linalg/dist/dist_spmv.hpp"
+#include "linalg/exec/elementwise.hpp"
 #include "relax/smoother.hpp"
 #include "tests/solver/dense.hpp"
 
@@ -29,7 +30,7 @@ class Operators : public OnEachBackend {
     return gather(A, y.view());
   }
 
-  // One application from zero and one from its result.
+  // One application from zero, in both of its forms, and one from its result.
   Vector smoothed(const Rows& rows, const SmootherOptions& options, const Vector& b) const {
     const DistMatrix A = distribute(rows, partitions(rows).back());
     const DistOperator packed = pack(A, {Format::csr});
@@ -40,8 +41,13 @@ class Operators : public OnEachBackend {
     Buffer<double> spare(*exec, packed.columns());
     Iterate<double> iterate{x.span(), spare.span()};
     smoother->smooth(packed, rhs.view(), iterate, Sweep::first);
+    const Vector from_zero = gather(A, iterate.x);
+    const FirstPointStep<double> first{smoother->first_step(iterate.x), rhs.view()};
+    for_each_element(*exec, first.work(), first);
+    smoother->smooth(packed, rhs.view(), iterate, Sweep::rest_of_first);
+    EXPECT_EQ(gather(A, iterate.x), from_zero);
     Buffer<double> share(*exec, 1);
-    EXPECT_TRUE(smoother->smooth_and_dot(packed, rhs.view(), iterate, share.data()));
+    EXPECT_TRUE(smoother->smooth_and_finish(packed, rhs.view(), iterate, {share.data()}));
     const double dot = comm.sum(download(share)[0]);
     Vector result = gather(A, iterate.x);
     EXPECT_NEAR(dot, product({b}, result)[0], 1e-12 * std::abs(dot));
@@ -61,10 +67,12 @@ TEST_P(Operators, EveryFormatMultipliesToItsPrecision) {
       const auto error = [&](const Vector& y) { return distance({y}, {expected}); };
       EXPECT_LT(error(times<double>(A, {Format::csr, 0x1p-20}, x)), 1e-14);
       EXPECT_LT(error(times<double>(A, {Format::cusparse, 0x1p-20}, x)), 1e-14);
+      EXPECT_LT(error(times<double>(A, {Format::sliced, 0x1p-20, Values::exact}, x)), 1e-14);
       EXPECT_LT(error(times<float>(A, {Format::csr, 0x1p-20}, x)), 1e-6);
       for (const bool ragged : {false, true}) {
-        EXPECT_LT(error(times<float, true>(A, {Format::sliced, 0x1p-20, true, ragged}, x)), 2e-6);
-        EXPECT_LT(error(times<float>(A, {Format::sliced, 0x1p-20, false, ragged}, x)), 0x1p-7);
+        EXPECT_LT(error(times<float, true>(A, {Format::sliced, 0x1p-20, Values::with_low_bits, ragged}, x)),
+                  2e-6);
+        EXPECT_LT(error(times<float>(A, {Format::sliced, 0x1p-20, Values::rounded, ragged}, x)), 0x1p-7);
       }
     }
   }
@@ -93,8 +101,10 @@ TEST_P(Operators, RowsOfEveryLengthMultiplyExactly) {
       for (const int e : below(1 + i * i % longest)) rows[i][(i + e) % 301] = 1 + (i + e) % 509;
     }
     const DistMatrix A = distribute(rows, partitions(rows)[0]);
+    EXPECT_EQ(times<double>(A, {Format::sliced, 1, Values::exact}, x), product(dense(rows), x));
     for (const bool ragged : {false, true})
-      EXPECT_EQ((times<float, true>(A, {Format::sliced, 1, true, ragged}, x)), product(dense(rows), x));
+      EXPECT_EQ((times<float, true>(A, {Format::sliced, 1, Values::with_low_bits, ragged}, x)),
+                product(dense(rows), x));
   }
 }
 
@@ -214,7 +224,7 @@ TEST_P(Operators, APackedMatrixGetsWeightsJustBelowThoseOfItsOriginal) {
        std::vector<SmootherOptions>{{}, {Smoothing::l1_jacobi, 1}, {Smoothing::jacobi, 1}}) {
     const Vector exact = weights(0.0, {Format::csr, 4}, method);
     for (const Format format : {Format::csr, Format::sliced}) {
-      const Vector rounded = weights(0.0F, {format, 4, false, true}, method);
+      const Vector rounded = weights(0.0F, {format, 4, Values::rounded, true}, method);
       for (const int i : below(120)) EXPECT_NEAR(rounded[i] / exact[i], 1 - 0x1p-8, 0x1p-8 + 1e-6);
     }
   }

@@ -103,6 +103,25 @@ TEST_P(Verdicts, ApplyIsLinearToFp64RoundingUnlessAskedToBeFaster) {
   EXPECT_THAT(defect(plain, "apply-precision=mixed"), testing::AllOf(testing::Gt(1e-9), testing::Lt(1e-4)));
 }
 
+TEST_P(Verdicts, AMixedApplyTakesVectorsFarOutsideTheRangeOfFp32) {
+  const Rows A = plane_laplacian(size(40, 9));
+  const Vector r = random_values(A.size(), 1);
+  const Vector expected = solver().setup(A).apply(r);
+  for (const std::string words : {"", "matrix-format=sliced", "smoother=line"}) {
+    WholeSolver whole = solver("apply-precision=mixed " + words);
+    const Vector plain = whole.setup(A).apply(r);
+    for (const std::size_t i : below(words.empty() ? r.size() : 0))
+      EXPECT_NEAR(plain[i], expected[i], 1e-5 * largest(expected));
+    for (const int exponent : {-600, -31, -29, 29, 31, 600}) {
+      const auto times = [](Vector values, int power) {
+        for (double& value : values) value = std::ldexp(value, power);
+        return values;
+      };
+      EXPECT_EQ(times(whole.apply(times(r, exponent)), -exponent), plain) << words << exponent;
+    }
+  }
+}
+
 TEST_P(Verdicts, RanksThatDisagreeAllGetAnErrorAndGoOn) {
   if (comm.size() == 1) GTEST_SKIP() << "it takes several ranks";
   const bool odd_one = comm.rank() == 1;

@@ -48,7 +48,7 @@ std::vector<Rule> rules_for(const Config& asked, const Plan& plan) {
           {!weighted, is("smoother"), {"weight"}},
           {smoother != Smoothing::chebyshev, "the smoother is not chebyshev", {"chebyshev-degree"}},
           {asked.kernels == ProductKernels::cusparse, is("kernels"), {"precision"}},
-          {plan.fp64(), "the hierarchy is in double precision", {"apply-precision", "matrix-format"}},
+          {plan.fp64(), "the hierarchy is in double precision", {"apply-precision"}},
           {!plan.resources.has_device,
            "the solver runs on the CPU",
            {"device-memory", "gpu-aware-mpi", "host-rows", "placement"}},

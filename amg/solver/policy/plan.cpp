@@ -20,11 +20,15 @@ constexpr double least_line_contrast = 1.5;
 // A device's pass of Gauss-Seidel takes as long as its largest subdomain. At this size it smooths almost as
 // well as one over the rank.
 constexpr int swept_subdomain_rows = 1024;
+// The finest matrix can have modes at the very top of the l1 bound, which need all of the damping. Galerkin
+// products couple a point's neighbours to each other, which keeps a coarse level's modes well below it.
+constexpr double coarse_damping = 0.3;
 // After a slow solve, Chebyshev's polynomial has this degree.
 constexpr int sturdy_chebyshev_degree = 3;
 
 void choose_precision(Plan& plan) {
   Config& config = plan.config;
+  const bool may_copy_finest = plan.spends_memory_on_speed();
   if (config.preconditioner != Preconditioning::amg || config.kernels == ProductKernels::cusparse)
     config.precision = Precision::fp64;
   if (config.precision == Precision::mixed && plan.properties.spread > widest_fp32_spread) {
@@ -33,6 +37,7 @@ void choose_precision(Plan& plan) {
                                      plan.properties.spread));
   }
   config.interpolation.fp64 = plan.fp64();
+  if (plan.fp64() && !may_copy_finest && config.format == Format::automatic) config.format = Format::csr;
 }
 
 void choose_lines(Plan& plan) {
@@ -100,8 +105,8 @@ std::optional<Config> sturdier_config(const Config& asked, const Plan& used) {
 }
 
 OperatorOptions Plan::operator_options(double scale) const {
-  const Format wide = config.kernels == ProductKernels::cusparse ? Format::cusparse : Format::csr;
-  return {fp64() ? wide : config.format, scale, false, properties.irregular};
+  const Format format = config.kernels == ProductKernels::cusparse ? Format::cusparse : config.format;
+  return {format, scale, fp64() ? Values::exact : Values::rounded, properties.irregular};
 }
 
 // A is applied to the differences of x, so fp32 keeps its energy if the smooth vectors are near the constant.
@@ -129,6 +134,7 @@ SmootherOptions smoother_for(const Plan& plan, int depth, const LevelHints& /*hi
   const Config& config = plan.config;
   SmootherOptions options = config.smoother;
   options.symmetric_matrix = plan.properties.symmetric;
+  if (depth > 0) options.damping = coarse_damping;
   options.line_contrast = least_line_contrast;
   options.subdomain_rows = swept_subdomain_rows;
   if (options.chebyshev_degree == automatic)

@@ -24,6 +24,9 @@ struct Plan {
   bool smooths_lines = false;      // On the finest level.
 
   bool fp64() const { return config.precision == Precision::fp64; }
+  // On recipes, or on slices that are a second fp64 copy of A. A setup that runs out of memory first does
+  // without.
+  bool spends_memory_on_speed() const { return (config.reusable || fp64()) && !resources.short_of_memory; }
   bool keeps_recipes() const { return config.reusable && !resources.short_of_memory; }
   OperatorOptions operator_options(double scale) const;
   GalerkinOptions galerkin_options() const { return {properties.sign, keeps_recipes(), {config.kernels}}; }
