@@ -140,20 +140,9 @@ struct KeepStrongest {
       A.for_row(team, i, [&](Index, double a) { count += a != 0 && bits_of(a) >= least ? 1 : 0; });
       return count;
     };
-    // The weakest of those that are kept is found three bits at a time, by counting the couplings that reach
-    // each value of those bits. Its lowest bit takes a round of its own.
-    std::int32_t weakest = 0;
-    for (int shift = 28; shift > 0; shift -= 3) {
-      Totals<int, 7> reaching;
-      A.for_row(team, i, [&](Index, double a) {
-        CAIRN_UNROLL
-        for (int n = 0; n < 7; ++n)
-          reaching[n] += a != 0 && bits_of(a) >= (weakest | (n + 1) << shift) ? 1 : 0;
-      });
-      reaching = team.merge(reaching);
-      for (const int count : reaching.value) weakest += count >= most_strong ? 1 << shift : 0;
-    }
-    weakest += team.sum(count_from(weakest + 1)) >= most_strong ? 1 : 0;
+    std::int32_t weakest = 0;  // Of those that are kept, found bit by bit.
+    for (std::int32_t bit = 1 << 30; bit > 0; bit /= 2)
+      weakest |= team.sum(count_from(weakest | bit)) >= most_strong ? bit : 0;
 
     // The stronger ones come first, and those that tie with the weakest take the room that is left.
     const int stronger = count_from(weakest + 1);

@@ -127,6 +127,9 @@ struct CombineRow {
     const int degree = S.degree[i];
     const Span<const Index> strong = S.strong.from(row.first);
     const Span<const float> weights = S.weights.from(row.first);
+    if constexpr (!on_gpu) {
+      for (const Offset k : row) prefetch(&S.weights[k]);
+    }
     if constexpr (Rule::selective) {
       // Finding the usable couplings first keeps the lanes of a warp in step while they add.
       CAIRN_NO_UNROLL

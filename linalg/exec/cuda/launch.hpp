@@ -12,6 +12,7 @@
 namespace cairn::cuda_launch {
 
 inline constexpr int block_threads = 256;
+inline constexpr int most_block_threads = 1024;
 
 // Blocks on a multiprocessor for which the compiler must leave registers; 0 leaves it free.
 template <class Kernel>
@@ -65,7 +66,7 @@ __device__ inline void raise(const CudaExec::Signal& signal) {
 template <class Sum>
 __device__ void finish_sum(Sum sum, CudaExec::ReductionSpace space) {
   static_assert(sizeof(Sum) <= CudaExec::largest_sum_bytes);
-  const BlockTeam block(block_threads);
+  const BlockTeam<block_threads> block(block_threads);
   Sum* partials = static_cast<Sum*>(space.partials);
   sum = block.merge(sum);
   bool last = false;
@@ -210,10 +211,10 @@ __global__ void __launch_bounds__(block_threads, least_blocks<Kernel>())
 }
 
 template <class Kernel>
-__global__ void __launch_bounds__(block_threads)
+__global__ void __launch_bounds__(most_block_threads)
     over_rows_in_global(const Kernel kernel, Offset count, std::byte* scratch, Offset scratch_bytes) {
   follow_last_kernel();
-  const BlockTeam team(block_threads);
+  const BlockTeam<most_block_threads> team(blockDim.x);
   for (Offset i = blockIdx.x; i < count; i += gridDim.x) {
     kernel(team, i, scratch + blockIdx.x * scratch_bytes);
     team.sync();
@@ -250,10 +251,11 @@ void launch_with_scratch(const CudaExec& exec, const Work& work, Offset scratch_
     const Offset most_blocks = larger<Offset>(1, (Offset{64} << 20) / scratch_bytes);
     const Offset blocks = smaller(work.count, most_blocks);
     Buffer<std::byte> scratch(exec, blocks * scratch_bytes);
-    start<over_rows_in_global<Kernel>>(exec, blocks, block_threads, 0, kernel, work.count, scratch.data(),
+    const int threads = lanes_to_fill(blocks) > block_threads ? most_block_threads : block_threads;
+    start<over_rows_in_global<Kernel>>(exec, blocks, threads, 0, kernel, work.count, scratch.data(),
                                        scratch_bytes);
   } else if (work.lanes > 32) {
-    launch_in_shared<BlockTeam>(exec, work, 1, scratch_bytes, kernel);
+    launch_in_shared<BlockTeam<block_threads>>(exec, work, 1, scratch_bytes, kernel);
   } else {
     int teams = 128 / work.lanes;
     while (teams > 1 && teams * scratch_bytes > room / 4) teams /= 2;

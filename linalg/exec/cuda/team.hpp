@@ -95,7 +95,8 @@ struct WarpTeam : TeamBase<WarpTeam> {
 };
 
 // A whole block of warps.
-struct BlockTeam : TeamBase<BlockTeam> {
+template <int MostLanes>
+struct BlockTeam : TeamBase<BlockTeam<MostLanes>> {
   int index;
   int lanes;
 
@@ -111,7 +112,7 @@ struct BlockTeam : TeamBase<BlockTeam> {
   template <class T, class Op>
   CAIRN_HD T combine(T value, [[maybe_unused]] Op op) const {
 #ifdef __CUDA_ARCH__
-    __shared__ alignas(8) unsigned char memory[8 * sizeof(T)];  // Blocks have at most 8 warps.
+    __shared__ alignas(8) unsigned char memory[MostLanes / 32 * sizeof(T)];
     T* of_warp = reinterpret_cast<T*>(memory);
     value = WarpTeam(32).combine(value, op);
     if (index % 32 == 0) of_warp[index / 32] = value;
