@@ -32,15 +32,15 @@ CAIRN_HD State highest_around(const Team& team, const GraphView& S, Index i, Spa
   return team.max(highest);
 }
 
-// What a search keeps for each point.
-struct Search {
+// What the rounds keep for each point.
+struct PointStates {
   GraphView S;
   Span<State> states;
   Span<State> nearby;          // The highest state within one coupling. Once decided, it cannot change.
   Span<std::uint8_t> covered;  // Whether a chosen point is known to be within one coupling.
 };
 
-struct Spread : Search {
+struct Spread : PointStates {
   Open open;
   Span<std::uint8_t> still_open;  // May be empty.
 
@@ -59,7 +59,7 @@ struct Spread : Search {
 
 // A neighbour that has the chosen point's priority nearby depends on that point, so it is covered. Where
 // strength is not symmetric, others are covered too, and the next Spread finds them.
-struct Choose : Search {
+struct Choose : PointStates {
   Open open;
 
   template <class Team>
@@ -76,7 +76,7 @@ struct Choose : Search {
   }
 };
 
-struct DropNearChosen : Search {
+struct DropNearChosen : PointStates {
   Open open;
 
   template <class Team>
@@ -115,7 +115,7 @@ Splitting distance_two_set(const Strength& S, int shared_rounds) {
   for_each(exec, {A.rows(), 2 * states.bytes()},
            Start{S.degree.view(), A.partition().first(), states.span(), nearby.span()});
   Buffer<std::uint8_t> covered = zeros<std::uint8_t>(exec, states.size());
-  const Search search{S.view(), states.span(), nearby.span(), covered.span()};
+  const PointStates points{S.view(), states.span(), nearby.span(), covered.span()};
   Buffer<Index> list;
   Work work = S.pass(4, 9);
   for (int round = 0;; ++round) {
@@ -126,7 +126,7 @@ Splitting distance_two_set(const Strength& S, int shared_rounds) {
       drop_undecided_ghosts(A, states.span());
       drop_undecided_ghosts(A, nearby.span());
     }
-    for_each_row(exec, work, Spread{search, {list.view()}, still_open.span().first(relist ? A.rows() : 0)});
+    for_each_row(exec, work, Spread{points, {list.view()}, still_open.span().first(relist ? A.rows() : 0)});
     if (relist) {
       list = positions_of(exec, still_open.view());
       if (shared ? !A.comm().any(!list.empty()) : list.empty()) return make_splitting(S, states.view());
@@ -136,14 +136,14 @@ Splitting distance_two_set(const Strength& S, int shared_rounds) {
         return make_splitting(S, states.view());
     }
     if (shared) A.halo().update(nearby.span());
-    for_each_row(exec, work, Choose{search, {list.view()}});
+    for_each_row(exec, work, Choose{points, {list.view()}});
     if (shared) {
       const Span<const Index> border = A.halo().shared();
       A.halo().update(states.span());
-      for_each_row(exec, S.pass(4, 13, border.size), Spread{search, {border}});
+      for_each_row(exec, S.pass(4, 13, border.size), Spread{points, {border}});
       A.halo().update(covered.span());
     }
-    for_each_row(exec, work, DropNearChosen{search, {list.view()}});
+    for_each_row(exec, work, DropNearChosen{points, {list.view()}});
   }
 }
 

@@ -35,8 +35,8 @@ class Referee {
     return run;
   }
 
-  Trial try_setting(int setting, const std::string& name) {
-    Trial trial{.setting = name, .first = run(setting, rules_.stop), .stop = rules_.stop};
+  SettingTrial try_setting(int setting, const std::string& name) {
+    SettingTrial trial{.setting = name, .first = run(setting, rules_.stop), .stop = rules_.stop};
     if (entrant_.may_tighten && just_missed(trial.first)) {
       trial.stop.tolerance /= 4;
       trial.first = run(setting, trial.stop);
@@ -63,7 +63,7 @@ class Referee {
 };
 
 // Converged runs by time, then those that gave an answer, then failures.
-std::pair<int, double> standing(const Trial& trial) {
+std::pair<int, double> standing(const SettingTrial& trial) {
   const Run& run = trial.warm;
   if (run.converged) return {0, run.seconds()};
   return {run.failure ? 2 : 1, 0};
@@ -84,7 +84,7 @@ const Run& Measurement::result() const {
 
 Offset Measurement::leanest_bytes() const {
   Offset least = 0;
-  for (const Trial& trial : trials) {
+  for (const SettingTrial& trial : trials) {
     const Offset bytes = trial.warm.outcome.peak_bytes;
     if (trial.warm.converged && (least == 0 || bytes < least)) least = bytes;
   }
@@ -108,12 +108,12 @@ Measurement measure(const Comm& world, const Entrant& entrant, const Rules& rule
     measurement.trials.push_back({.first = {.failure = error}, .warm = {.failure = error}});
     return measurement;
   }
-  std::vector<Trial>& trials = measurement.trials;
+  std::vector<SettingTrial>& trials = measurement.trials;
   for (int setting = 0; setting < std::ssize(settings); ++setting) {
     trials.push_back(referee.try_setting(setting, settings[setting]));
   }
   measurement.best = static_cast<int>(std::ranges::min_element(trials, {}, standing) - trials.begin());
-  const Trial& best = trials[measurement.best];
+  const SettingTrial& best = trials[measurement.best];
   for (int repeat = 0; best.warm.converged && repeat < rules.repeats; ++repeat) {
     measurement.repeats.push_back(referee.run(measurement.best, best.stop));
   }

@@ -21,7 +21,7 @@ struct Run {
   double seconds() const { return setup_seconds + solve_seconds; }
 };
 
-struct Trial {
+struct SettingTrial {
   std::string setting;
   Run first;
   Run warm;  // The first again if the setting was tried once.
@@ -30,7 +30,7 @@ struct Trial {
 
 struct Measurement {
   std::string solver;
-  std::vector<Trial> trials;
+  std::vector<SettingTrial> trials;
   int best = 0;              // Of the trials.
   std::vector<Run> repeats;  // Of the best setting. Empty if none converged.
 

@@ -98,7 +98,7 @@ std::string measurement_header() {
 
 std::string measurement_lines(const Contest& contest, const Measurement& measurement) {
   const Run& run = measurement.result();
-  const Trial& best = measurement.trials.at(measurement.best);
+  const SettingTrial& best = measurement.trials.at(measurement.best);
   // A variant's name is its setting, and too long for the first column.
   const bool variant = measurement.solver.find('=') != std::string::npos;
   const std::string solver = variant ? "cairn" : measurement.solver;
@@ -115,7 +115,7 @@ std::string measurement_lines(const Contest& contest, const Measurement& measure
       figure(measurement.trials.size() > 1 ? contest.bytes_per_row(measurement.leanest_bytes()) : 0, 0),
       setting);
   if (!run.outcome.remark.empty()) text += fmt::format("    note: {}\n", run.outcome.remark);
-  for (const Trial& trial : measurement.trials) {
+  for (const SettingTrial& trial : measurement.trials) {
     if (!trial.warm.converged) text += fmt::format("    {}: {}\n", trial.setting, trouble(trial.warm));
   }
   return text;

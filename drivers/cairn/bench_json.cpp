@@ -28,7 +28,7 @@ Json run_json(const Run& run) {
 }
 
 Json measurement_json(const Contest& contest, const Measurement& measurement) {
-  const Trial& best = measurement.trials.at(measurement.best);
+  const SettingTrial& best = measurement.trials.at(measurement.best);
   Json json{{"solver", measurement.solver}, {"setting", best.setting}};
   json.update(run_json(measurement.result()));
   json["bytes_per_row"] = if_known(contest.bytes_per_row(measurement.result().outcome.peak_bytes));
@@ -36,7 +36,7 @@ Json measurement_json(const Contest& contest, const Measurement& measurement) {
   json["first"] = run_json(best.first);
   json["repeats"] = Json::array();
   for (const Run& run : measurement.repeats) json["repeats"].push_back(run_json(run));
-  for (const Trial& trial : measurement.trials) {
+  for (const SettingTrial& trial : measurement.trials) {
     Json& entry =
         json["trials"].emplace_back(Json{{"setting", trial.setting}, {"tol", trial.stop.tolerance}});
     entry.update(run_json(trial.warm));
