@@ -6,9 +6,8 @@
 //
 // A GPU gives each team of a reducing kernel many rows. One that sums Totals and has a member type
 // `Streams` gets a team for each row instead, which costs more merges but keeps more loads in flight.
-// A static `most_registers` limits the registers of a kernel with a team. A static `cache_bytes_per_warp`
-// keeps so much of a GPU's L1 cache from the scratch memory, even if fewer teams then run at once. A kernel
-// that waits for another process has a member type `Polls`, and the kernels after it do not start early.
+// A static `most_registers` limits the registers of a kernel with a team. A kernel that waits for another
+// process has a member type `Polls`, and the kernels after it do not start early.
 #pragma once
 
 #include <cmath>

@@ -41,8 +41,6 @@ enum class RowTask { build, measure };
 template <class Source>
 struct BuildRow {
   static constexpr int most_registers = 48;
-  // A source reads several rows at once, a few entries at a time. Their lines must outlast those steps.
-  static constexpr int cache_bytes_per_warp = 1800;
   RowTask task;
   Source source;
   Capacity capacity;

@@ -1,7 +1,6 @@
 // The CUDA side of launch.hpp.
 #pragma once
 
-#include <algorithm>
 #include <bit>
 
 #include "linalg/exec/buffer.hpp"
@@ -228,16 +227,6 @@ void launch_in_shared(const CudaExec& exec, const Work& work, int teams, int scr
   if (bytes > 40 << 10) {
     check(cudaFuncSetAttribute(over_rows_in_shared<Team, Kernel>, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                bytes),
-          "a launch");
-  }
-  if constexpr (requires { Kernel::cache_bytes_per_warp; }) {
-    // The percentage is of the most shared memory, which is less than all of the cache. CUDA rounds it up to
-    // a size that the card has, so half of a step between those is taken off.
-    const double scratch = static_cast<double>(bytes) / ceil_div(teams * work.lanes, gpu_sizes::warp_lanes);
-    const double percent = 112 * scratch / (scratch + Kernel::cache_bytes_per_warp) - 7;
-    check(cudaFuncSetAttribute(over_rows_in_shared<Team, Kernel>,
-                               cudaFuncAttributePreferredSharedMemoryCarveout,
-                               static_cast<int>(std::clamp(percent, 1.0, 100.0))),
           "a launch");
   }
   start<over_rows_in_shared<Team, Kernel>>(exec, ceil_div(work.count, teams), teams * work.lanes, bytes,
