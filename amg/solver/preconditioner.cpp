@@ -82,7 +82,7 @@ double Preconditioner::narrow(Span<const double> r, std::optional<double> size) 
   const Work work{A_.rows(), 3 * narrow_r_.bytes() + kernel.step.bytes()};
   if (!size) {
     size = A_.comm().max(for_each_element(exec, work, NarrowAndMeasure{kernel}).value);
-    if (*size<harmless_size&& * size> 1 / harmless_size) return 1;
+    if (1 / harmless_size < *size && *size < harmless_size) return 1;
   }
   const double unit = std::isnormal(*size) ? std::ldexp(1.0, std::ilogb(*size)) : 1;
   kernel.inverse_unit = 1 / unit;
