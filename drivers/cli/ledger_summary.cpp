@@ -8,11 +8,6 @@
 namespace cairn {
 namespace {
 
-constexpr std::array counts{&LedgerRow::calls,    &LedgerRow::launches,        &LedgerRow::kernel_bytes,
-                            &LedgerRow::waits,    &LedgerRow::bytes_to_device, &LedgerRow::bytes_to_host,
-                            &LedgerRow::messages, &LedgerRow::message_bytes,   &LedgerRow::reductions,
-                            &LedgerRow::exchanges};
-
 // A row's name in a form that a message can carry.
 struct Key {
   std::array<char, 16> phase{};
@@ -32,7 +27,7 @@ Key key_of(const LedgerRow& row) {
 
 struct Totals {
   Key key;
-  std::array<std::int64_t, counts.size()> counted{};
+  std::array<std::int64_t, ledger_counts.size()> counted{};
   double seconds = 0;
   Spread spread;
   int ranks = 0;  // That have this row.
@@ -43,7 +38,7 @@ std::map<Key, Totals> merge_onto_rank_0(const Comm& comm, const std::vector<Ledg
   std::map<Key, Totals> table;
   const auto add = [&](const Totals& more) {
     Totals& totals = table.try_emplace(more.key, Totals{more.key}).first->second;
-    for (std::size_t k = 0; k < counts.size(); ++k) totals.counted[k] += more.counted[k];
+    for (std::size_t k = 0; k < ledger_counts.size(); ++k) totals.counted[k] += more.counted[k];
     totals.seconds += more.seconds;
     totals.spread.least =
         totals.ranks == 0 ? more.spread.least : std::min(totals.spread.least, more.spread.least);
@@ -52,7 +47,7 @@ std::map<Key, Totals> merge_onto_rank_0(const Comm& comm, const std::vector<Ledg
   };
   for (const LedgerRow& row : ledger) {
     Totals own{.key = key_of(row), .seconds = row.seconds, .spread = {row.seconds, row.seconds}, .ranks = 1};
-    for (std::size_t k = 0; k < counts.size(); ++k) own.counted[k] = row.*counts[k];
+    for (std::size_t k = 0; k < ledger_counts.size(); ++k) own.counted[k] = row.*ledger_counts[k];
     add(own);
   }
   for (int step = 1; step < comm.size(); step *= 2) {
@@ -84,7 +79,7 @@ LedgerSummary summarise(const Comm& comm, const std::vector<LedgerRow>& ledger,
   LedgerSummary summary;
   for (const auto& [key, totals] : merge_onto_rank_0(comm, ledger)) {
     LedgerRow row{key.phase.data(), key.level, key.stage.data()};
-    for (std::size_t k = 0; k < counts.size(); ++k) row.*counts[k] = totals.counted[k];
+    for (std::size_t k = 0; k < ledger_counts.size(); ++k) row.*ledger_counts[k] = totals.counted[k];
     row.seconds = totals.seconds / comm.size();
     summary.rows.push_back(row);
     summary.spreads.push_back({totals.ranks == comm.size() ? totals.spread.least : 0, totals.spread.most});

@@ -13,9 +13,6 @@ constexpr std::array stage_names{"other",      "input",      "strength",    "coa
                                  "relaxation", "matvec",     "restriction", "prolongation", "vectors",
                                  "halo",       "reductions", "copies"};
 static_assert(stage_names.size() == static_cast<std::size_t>(Stage::copies) + 1);
-constexpr std::array counts{&LedgerRow::calls,           &LedgerRow::launches,      &LedgerRow::kernel_bytes,
-                            &LedgerRow::bytes_to_device, &LedgerRow::bytes_to_host, &LedgerRow::messages,
-                            &LedgerRow::message_bytes,   &LedgerRow::reductions,    &LedgerRow::exchanges};
 
 }  // namespace
 
@@ -76,7 +73,7 @@ Ledger::Bookings Ledger::without_booking(const std::function<void()>& work) {
   for (auto& [key, row] : rows_) {
     const auto earlier = before.find(key);
     LedgerRow added;
-    for (const auto count : counts) {
+    for (const auto count : ledger_counts) {
       added.*count = row.*count - (earlier == before.end() ? 0 : earlier->second.*count);
       row.*count -= added.*count;
     }
@@ -87,7 +84,7 @@ Ledger::Bookings Ledger::without_booking(const std::function<void()>& work) {
 
 void Ledger::book(const Bookings& bookings) {
   for (const auto& [row, added] : bookings) {
-    for (const auto count : counts) row->*count += added.*count;
+    for (const auto count : ledger_counts) row->*count += added.*count;
   }
 }
 

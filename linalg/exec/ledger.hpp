@@ -35,6 +35,13 @@ enum class Stage {
   copies
 };
 
+// The members of a row that add up.
+inline constexpr std::array ledger_counts{&LedgerRow::calls,           &LedgerRow::launches,
+                                          &LedgerRow::kernel_bytes,    &LedgerRow::waits,
+                                          &LedgerRow::bytes_to_device, &LedgerRow::bytes_to_host,
+                                          &LedgerRow::messages,        &LedgerRow::message_bytes,
+                                          &LedgerRow::reductions,      &LedgerRow::exchanges};
+
 // Bytes in use in one memory space.
 struct MemoryUse {
   Offset now = 0;
