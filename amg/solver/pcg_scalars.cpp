@@ -62,9 +62,19 @@ struct ChooseStep {
     const double qq = sums[q_q * systems + n];
     s.ends = s.broken = s.broken || !(s.stretch.sign * pq > 0);
     if (!s.broken) {
+      const auto square_after = [&](double alpha) { return rr - 2 * alpha * rq + alpha * alpha * qq; };
       s.alpha = s.rz / pq;
+      // The step that leaves the least residual is taken only if it saves an iteration. Up to twice CG's
+      // own, it still lowers the error's energy. The next direction could not be conjugate, so none is kept.
+      const double least = rq / qq;
+      const double wanted = s.stretch.target * s.stretch.target;
+      if (square_after(s.alpha) > wanted && square_after(least) < wanted &&
+          fabs(least - s.alpha) < fabs(s.alpha)) {
+        s.alpha = least;
+        s.gain = 0;
+      }
       s.step = s.alpha * s.stretch.unit;
-      const double next = rr - 2 * s.alpha * rq + s.alpha * s.alpha * qq;
+      const double next = square_after(s.alpha);
       const bool cancelled = next < least_resolved_fall * rr;
       s.estimate = sqrt(cancelled ? least_resolved_fall * rr : next);
       s.stretch.highest = larger(s.stretch.highest, s.estimate);

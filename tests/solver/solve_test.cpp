@@ -1,4 +1,5 @@
 // Methods, verdicts, placement and the ledger, in whole solves.
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "tests/solver/systems.hpp"
@@ -146,6 +147,15 @@ TEST_P(Solves, SmallLevelsMoveOntoFewerRanksAtNoCostInIterations) {
   EXPECT_EQ(spread.statistics.levels.at(1).ranks, comm.size());
   EXPECT_EQ(gathered.statistics.levels.at(1).ranks, 1);
   EXPECT_NEAR(gathered.result.iterations, spread.result.iterations, 1);
+}
+
+TEST_P(Solves, PcgEndsWithTheStepOfLeastResidualIfThatSavesAnIteration) {
+  const std::string method = "preconditioner=diagonal ";
+  const Vector history = solve(grid(), method).result.history;
+  const Solved shorter = solve(grid(), method + fmt::format("tol={}", 0.99 * history.at(11)));
+  EXPECT_TRUE(shorter.result.converged);
+  EXPECT_EQ(shorter.result.iterations, 12);
+  EXPECT_EQ(shorter.result.history.at(10), history[10]);
 }
 
 TEST_P(Solves, PcgTakesTwoReductionsAnIteration) {
