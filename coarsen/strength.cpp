@@ -42,6 +42,7 @@ template <bool Counts>
 struct ListStrong {
   CsrView A;
   StrengthOptions options;
+  Span<const float> highest_ratios;
   GraphView layout;
   Span<std::uint8_t> degree;
   Span<Index> strong;
@@ -65,10 +66,11 @@ struct ListStrong {
     }
   };
 
-  CAIRN_HD double threshold_of(const Survey& row, double s) const {
+  CAIRN_HD double threshold_of(Index i, const Survey& row, double s) const {
     if (options.rise == 0 || !(row.magnitude > 0)) return options.threshold;
     const auto balance = static_cast<float>(s * (row.sum - row.diagonal) / row.magnitude);
-    const float ratio = larger(1 + balance, 0.0F) / larger(1 - balance, 0x1p-20F);
+    float ratio = larger(1 + balance, 0.0F) / larger(1 - balance, 0x1p-20F);
+    if (!highest_ratios.empty()) ratio = smaller(ratio, highest_ratios[i]);
     return larger(options.threshold,
                   smaller(options.threshold + options.rise * ratio * ratio, options.highest));
   }
@@ -85,7 +87,7 @@ struct ListStrong {
     const double s = row.diagonal < 0 ? -1 : 1;
     const double inverse = 1 / row.diagonal;
     const bool dominant = options.max_row_sum < 1 && fabs(row.sum) > options.max_row_sum * fabs(row.diagonal);
-    const double bar = dominant ? HUGE_VAL : threshold_of(row, s) * (s < 0 ? row.most : -row.least);
+    const double bar = dominant ? HUGE_VAL : threshold_of(i, row, s) * (s < 0 ? row.most : -row.least);
 
     int place = 0;
     if (Counts || team.size() > 1)
@@ -162,7 +164,7 @@ struct KeepStrongest {
 };
 
 // Sets the groups and their starts, and returns the room that they need.
-Offset lay_out(Strength& S, const StrengthOptions& options) {
+Offset lay_out(Strength& S, const StrengthOptions& options, Span<const float> highest_ratios) {
   const Exec& exec = S.A.exec();
   const Csr& A = S.A.local();
   if (!exec.on_host() && A.entries() <= most_entries_in_place) {
@@ -180,24 +182,28 @@ Offset lay_out(Strength& S, const StrengthOptions& options) {
   }
   S.starts = {exec, Offset{A.rows} + 1};
   for_each_row(exec, A.pass(12, 8),
-               ListStrong<true>{.A = A.view(), .options = options, .counts = S.starts.span().from(1)});
+               ListStrong<true>{.A = A.view(),
+                                .options = options,
+                                .highest_ratios = highest_ratios,
+                                .counts = S.starts.span().from(1)});
   return counts_to_offsets(exec, S.starts.span());
 }
 
 }  // namespace
 
-Strength strong_couplings(const DistMatrix& A, const StrengthOptions& options) {
+Strength strong_couplings(const DistMatrix& A, const StrengthOptions& options,
+                          Span<const float> highest_ratios) {
   const Exec& exec = A.exec();
   const auto stage = exec.ledger().open(Stage::strength);
   const Csr& local = A.local();
   Strength S{.A = A, .degree = {exec, A.rows()}};
-  const Offset room = lay_out(S, options);
+  const Offset room = lay_out(S, options, highest_ratios);
   S.strong = {exec, room};
   S.weights = {exec, room};
   S.excess = {exec, A.rows()};
   for_each_row(exec, local.pass(12, 5),
-               ListStrong<false>{local.view(), options, S.view(), S.degree.span(), S.strong.span(),
-                                 S.weights.span(), S.excess.span()});
+               ListStrong<false>{local.view(), options, highest_ratios, S.view(), S.degree.span(),
+                                 S.strong.span(), S.weights.span(), S.excess.span()});
   const auto sums = for_each_byte(exec, {A.rows(), A.rows()}, SumDegrees{S.degree.view()});
   S.edges = sums[SumDegrees::edges];
   S.has_empty_rows = sums[SumDegrees::empty_rows] > 0;

@@ -73,6 +73,8 @@ struct Strength {
   }
 };
 
-Strength strong_couplings(const DistMatrix& A, const StrengthOptions& options);
+// `highest_ratios` is empty, or bounds for each row the ratio of sums by which its threshold rises.
+Strength strong_couplings(const DistMatrix& A, const StrengthOptions& options,
+                          Span<const float> highest_ratios = {});
 
 }  // namespace cairn

@@ -3,13 +3,21 @@
 #include "amg/methods/slot_transfer.hpp"
 #include "amg/methods/sparsified.hpp"
 #include "coarsen/unknowns.hpp"
+#include "relax/across_lines.hpp"
 
 namespace cairn {
 namespace {
 
+Strength strength_of(const DistMatrix& A, const ClassicalSettings& settings) {
+  if (settings.line_contrast == 0) return strong_couplings(A, settings.strength);
+  const auto stage = A.exec().ledger().open(Stage::strength);
+  return strong_couplings(A, settings.strength,
+                          ratios_across_lines(A.exec(), A.local(), settings.line_contrast).view());
+}
+
 // Empty when coarsening stalls. S and the splitting are freed before the Galerkin product.
 std::optional<Prolongator> prolongator(const DistMatrix& A, const ClassicalSettings& settings) {
-  const Strength S = strong_couplings(A, settings.strength);
+  const Strength S = strength_of(A, settings);
   const Splitting cf = coarsen(S, settings.coarsening, settings.aggressive);
   const Global kept = cf.partition.total();  // Global, so all ranks leave together.
   if (kept == 0 || kept == A.partition().total()) return std::nullopt;

@@ -16,6 +16,7 @@ struct LevelSize {
 
 struct ClassicalSettings {
   StrengthOptions strength;
+  double line_contrast = 0;  // If not 0, strength is measured across the lines that have this contrast.
   CoarsenOptions coarsening;
   bool aggressive = false;
   InterpolationOptions interpolation;

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <random>
 
+#include "relax/across_lines.hpp"
 #include "tests/policy/matrices.hpp"
 
 namespace cairn::tests {
@@ -77,6 +78,25 @@ TEST_P(StrongCouplings, OnStretchedElementsOnlyTheShortDirectionsAreStrong) {
     EXPECT_THAT(strong_points(aspect, 2), testing::ElementsAre(-6, -5, -4, -1, 1, 4, 5, 6));
   }
   EXPECT_EQ(strong_points(1, 2), strong_points(1, 0));
+}
+
+// Across lines in z, the sums are the stencil of a bilinear element. With sides of 1 and 10, its positive
+// couplings add up to 3.92 / 12 of the negative ones.
+TEST_P(StrongCouplings, AcrossLinesOnlyAnAnisotropicLayerRaisesTheThreshold) {
+  constexpr int centre = 62;
+  const auto at_centre = [&](double width, double height) {
+    const Rows rows = trilinear({Vector(6, 1), Vector(6, width), graded(6, height, 1.2 * height)});
+    const DistMatrix A = distribute(rows, Owners(rows.size()));
+    const Buffer<float> ratios = ratios_across_lines(*exec, A.local(), 1.5);
+    const Strength S = strong_couplings(A, {0.25, 1, 2}, ratios.view());
+    return std::pair(gather(A, ratios.view())[centre], gather(A, S.degree.view())[centre]);
+  };
+  using testing::Pair;
+  for (const double height : {0.05, 0.001}) {
+    EXPECT_THAT(at_centre(1, height), Pair(0, testing::Gt(2)));
+    EXPECT_THAT(at_centre(10, height), Pair(testing::DoubleNear(3.92 / 12, 1e-3), 2));
+  }
+  EXPECT_EQ(at_centre(1, 1).first, HUGE_VAL) << "a cube has no lines";
 }
 
 INSTANTIATE_TEST_SUITE_P(All, StrongCouplings, all_backends, backend_name);
