@@ -6,7 +6,6 @@
 #include "amg/solver/policy/correction.hpp"
 #include "linalg/dist/dist_spmv.hpp"
 #include "linalg/exec/launch.hpp"
-#include "relax/level_operator.hpp"
 
 namespace cairn {
 namespace {
@@ -27,13 +26,10 @@ struct StoreAndStep {
   }
 };
 
-// Whether the product with R gives the coarse vector as it is, with no other rank's shares to add.
-bool restricts_alone(const Link& link) { return link.P.halo->neighbours() == 0 && link.R.divisible(); }
-
 }  // namespace
 
 template <class T>
-Cycle<T>::Cycle(Context& context, const Plan& plan, Hierarchy hierarchy, bool full_finest)
+Cycle<T>::Cycle(Context& context, const Plan& plan, Hierarchy hierarchy)
     : context_(context),
       shape_(plan.config.cycle),
       one_sweep_only_(plan.config.preconditioner != Preconditioning::amg),
@@ -41,8 +37,7 @@ Cycle<T>::Cycle(Context& context, const Plan& plan, Hierarchy hierarchy, bool fu
       statistics_(describe_levels(hierarchy, plan.config.row_ranges)) {
   for (int depth = static_cast<int>(hierarchy.links.size()); depth >= 0; --depth) {
     const auto account = context.ledger.open_level(depth);
-    const Level& level = levels_[depth] =
-        make_level(plan, hierarchy.matrices.back(), hierarchy.links, depth, full_finest);
+    const Level& level = levels_[depth] = make_level(plan, hierarchy, depth);
     hierarchy.matrices.pop_back();
     if (level.direct) statistics_[depth].format = "dense";
     if (!level.smoother) continue;
@@ -83,20 +78,20 @@ Cycle<T>::Cycle(const Cycle<Narrow>& narrow)
 }
 
 template <class T>
-typename Cycle<T>::Level Cycle<T>::make_level(const Plan& plan, const DistMatrix& A, const Links& links,
-                                              int depth, bool full_finest) {
+typename Cycle<T>::Level Cycle<T>::make_level(const Plan& plan, const Hierarchy& hierarchy, int depth) {
+  const DistMatrix& A = hierarchy.matrices[depth];
+  const Links& links = hierarchy.links;
   const bool last = depth == std::ssize(links);
   LevelHints none;
   LevelHints& hints = last ? none : links[depth]->hints;
-  OperatorOptions options = plan.operator_options(plan.properties.scale);
-  if (full_finest && depth == 0) options.values = Values::with_low_bits;
-  const auto packed = std::make_shared<DistOperator>(level_operator(A, options, hints));
+  const std::shared_ptr<DistOperator> packed =
+      depth < std::ssize(hierarchy.packed) ? hierarchy.packed[depth] : pack_level(plan, A, depth, hints);
   Level level{packed, last ? nullptr : links[depth]};
   if (!A.comm().is_member()) return level;
 
   if (last && A.partition().total() <= plan.config.coarsest_size && !one_sweep_only_) {
     const auto stage = context_.ledger.open(Stage::coarsest);
-    level.direct = std::make_shared<CoarseSolver>(A, options.scale);
+    level.direct = std::make_shared<CoarseSolver>(A, plan.properties.scale);
   } else {
     level.smoother = make_smoother<T>(A, *packed, smoother_for(plan, depth, hints), hints);
   }
@@ -126,7 +121,7 @@ void Cycle<T>::make_vectors() {
     if (level.link && &levels_[depth + 1].A->exec() != &exec)
       level.crossing = {exec, level.link->P.columns()};
     const Level* above = depth > 0 ? &levels_[depth - 1] : nullptr;
-    if (above && &above->A->exec() == &exec && restricts_alone(*above->link) && !first_step(level).x.empty())
+    if (above && &above->A->exec() == &exec && above->link->R.divisible() && !first_step(level).x.empty())
       level.first = Sweep::rest_of_first;
   }
 }
@@ -211,11 +206,12 @@ void Cycle<T>::correct(int depth, CycleShape shape, Span<const T> b, Iterate<T>&
   Span<T> coarse = crosses ? level.crossing.span() : next.b.span();
   {
     const auto stage = ledger.open(Stage::restriction);
-    if (next.first == Sweep::rest_of_first) {
-      multiply<false, T>(link.R, below(link.R.shape.rows), iterate.spare,
-                         StoreAndStep<T>{coarse, first_step(next)});
+    if (link.R.divisible()) {
+      const FirstStep<T> step = next.first == Sweep::rest_of_first ? first_step(next) : FirstStep<T>();
+      restrict_to(link.R, *link.P.halo, iterate.spare, coarse, StoreAndStep<T>{coarse, step});
     } else {
-      restrict_to(link.R, *link.P.halo, iterate.spare, coarse);
+      multiply(link.R, below(link.R.shape.rows), Span<const T>(iterate.spare), Store<T>{coarse});
+      link.P.halo->accumulate(coarse);
     }
   }
   const auto cross = [&](const Level& from, Span<T> source, const Level& to, Span<T> target) {

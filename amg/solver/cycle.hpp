@@ -9,9 +9,9 @@ namespace cairn {
 template <class T>
 class Cycle {
  public:
-  // Collective. Packs the matrices, freeing each as it goes. With `full_finest`, matrix() can also be
-  // applied to full fp32 precision.
-  Cycle(Context& context, const Plan& plan, Hierarchy hierarchy, bool full_finest);
+  // Collective. Packs the matrices, freeing each as it goes. If the plan suits PCG in fp32,
+  // matrix() can also be applied to full fp32 precision.
+  Cycle(Context& context, const Plan& plan, Hierarchy hierarchy);
   // The same cycle for vectors of another type. It shares the matrices. Not collective.
   template <class Narrow>
   explicit Cycle(const Cycle<Narrow>& narrow);
@@ -57,7 +57,7 @@ class Cycle {
     Buffer<T> crossing;  // The next level's vector on this side, if that level is in another place.
   };
 
-  Level make_level(const Plan& plan, const DistMatrix& A, const Links& links, int depth, bool full_finest);
+  Level make_level(const Plan& plan, const Hierarchy& hierarchy, int depth);
   static FirstStep<T> first_step(Level& level) {
     return level.smoother ? level.smoother->first_step(level.x.span()) : FirstStep<T>();
   }

@@ -4,6 +4,7 @@
 
 #include "amg/solver/policy/method.hpp"
 #include "amg/solver/policy/placement.hpp"
+#include "relax/level_operator.hpp"
 
 namespace cairn {
 namespace {
@@ -20,7 +21,29 @@ Buffer<double> add_level(Context& context, const Plan& plan, Hierarchy& hierarch
   return row_norms(exec, hierarchy.matrices.back().local());
 }
 
+// A rank that waits for the rows of a level can pack those above it in that time. Only transfers without
+// nodes offer it that.
+GalerkinOptions galerkin_options(Context& context, const Plan& plan, Hierarchy& hierarchy) {
+  GalerkinOptions options = plan.galerkin_options();
+  options.while_gathering = [&] {
+    for (const std::size_t depth :
+         Range<std::size_t>{hierarchy.packed.size(), hierarchy.matrices.size() - 1}) {
+      const auto level = context.ledger.open_level(static_cast<int>(depth));
+      hierarchy.packed.push_back(pack_level(plan, hierarchy.matrices[depth], static_cast<int>(depth),
+                                            hierarchy.links[depth]->hints));
+    }
+  };
+  return options;
+}
+
 }  // namespace
+
+std::shared_ptr<DistOperator> pack_level(const Plan& plan, const DistMatrix& A, int depth,
+                                         const LevelHints& hints) {
+  OperatorOptions options = plan.operator_options(plan.properties.scale);
+  if (depth == 0 && plan.suits_fp32_pcg()) options.values = Values::with_low_bits;
+  return std::make_shared<DistOperator>(level_operator(A, options, hints));
+}
 
 Hierarchy build_hierarchy(Context& context, const Plan& plan, const DistMatrix& finest, Buffer<double> norms,
                           const Geometry& geometry) {
@@ -38,8 +61,9 @@ Hierarchy build_hierarchy(Context& context, const Plan& plan, const DistMatrix& 
           owners_wanted(config, {coarse.total(), entries_per_row, coarse.owners(), A.exec().on_host()}));
     });
     if (!step) break;
-    norms = add_level(context, plan, hierarchy,
-                      step->transfer->coarse_matrix(A, norms.view(), plan.galerkin_options()));
+    norms =
+        add_level(context, plan, hierarchy,
+                  step->transfer->coarse_matrix(A, norms.view(), galerkin_options(context, plan, hierarchy)));
     Link link{step->transfer->pack(plan.operator_options(1)), std::move(step->hints), method->name(),
               plan.fp64()};
     if (config.reusable || config.row_ranges) link.transfer = std::move(step->transfer);
@@ -51,7 +75,7 @@ Hierarchy build_hierarchy(Context& context, const Plan& plan, const DistMatrix& 
 std::optional<Hierarchy> reuse_hierarchy(Context& context, const Plan& plan, const DistMatrix& finest,
                                          Span<const double> norms, const Links& links, bool same_pattern) {
   Hierarchy hierarchy{{finest}, links};
-  GalerkinOptions options = plan.galerkin_options();
+  GalerkinOptions options = galerkin_options(context, plan, hierarchy);
   options.record &= same_pattern;  // A pattern that has just changed may well change again.
   Buffer<double> coarse_norms;
   bool fits = true;

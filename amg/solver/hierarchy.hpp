@@ -21,7 +21,12 @@ using Links = std::vector<std::shared_ptr<Link>>;
 struct Hierarchy {
   std::vector<DistMatrix> matrices;
   Links links;
+  std::vector<std::shared_ptr<DistOperator>> packed;  // The first matrices, as far as they have been packed.
 };
+
+// A level's matrix in the form that the cycle takes. It is collective only if the hints have nodes.
+std::shared_ptr<DistOperator> pack_level(const Plan& plan, const DistMatrix& A, int depth,
+                                         const LevelHints& hints);
 
 // Collective. `norms` are A's row_norms.
 Hierarchy build_hierarchy(Context& context, const Plan& plan, const DistMatrix& A, Buffer<double> norms,

@@ -53,9 +53,9 @@ Preconditioner::Preconditioner(Context& context, const Plan& plan, DistMatrix A,
       fp32_pcg_(plan.suits_fp32_pcg() &&
                 (!hierarchy.links.empty() || A_.partition().total() > plan.config.coarsest_size)) {
   if (plan.fp64()) {
-    wide_.emplace(context, plan, std::move(hierarchy), false);
+    wide_.emplace(context, plan, std::move(hierarchy));
   } else {
-    narrow_.emplace(context, plan, std::move(hierarchy), fp32_pcg_);
+    narrow_.emplace(context, plan, std::move(hierarchy));
   }
 }
 

@@ -60,7 +60,7 @@ template <class List>
 Buffer<Global> foreign_columns(const Exec& exec, const Partition& partition, const List& list,
                                const Work& work) {
   const ColumnView own{partition.first(), partition.count(), {}};
-  const Offset few = exec.backend() == Backend::cuda ? Offset{1} << 22 : 0;
+  const Offset few = exec.backend() == Backend::cuda ? Offset{1} << 23 : 0;
   if (partition.end() <= larger(smaller<Offset>(work.count / 4, INT32_MAX), few)) {
     Buffer<std::uint8_t> flags = zeros<std::uint8_t>(exec, partition.end());
     for_each_element(exec, work, FlagForeign<List>{own, list, flags.span()});

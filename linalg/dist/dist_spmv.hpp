@@ -2,6 +2,7 @@
 #pragma once
 
 #include "linalg/dist/dist_operator.hpp"
+#include "linalg/dist/halo_kernels.hpp"
 #include "linalg/sparse/spmv.hpp"
 
 namespace cairn {
@@ -26,21 +27,32 @@ SumOf<Epilogue> multiply(const DistOperator& A, Span<T> x, const Epilogue& epilo
   return multiply_ghosts(A.local, x, values, epilogue, landing);
 }
 
+template <class T, class Epilogue>
+struct OwnedOrShare {
+  static constexpr Offset bytes = Epilogue::bytes;
+  Epilogue owned;
+  Index owned_rows;
+  Span<T> shares;
+
+  CAIRN_HD auto load(Index i) const { return i < owned_rows ? owned.load(i) : decltype(owned.load(i)){}; }
+  template <class Loaded>
+  CAIRN_HD void operator()(Index i, const Loaded& loaded, T product) const {
+    if (i < owned_rows) return owned(i, loaded, product);
+    shares[i - owned_rows] = product;
+  }
+};
+
 // coarse = R fine, for an R that has a row for each point of `halo`. The rows of its ghosts go first, and
 // travel to their owners while the others are multiplied. A small R takes less time than a second launch
-// would.
-template <class T>
-void restrict_to(const Operator& R, const Halo& halo, In<T> fine, Span<T> coarse) {
-  if (halo.neighbours() == 0 || !R.divisible()) {
-    multiply(R, below(R.shape.rows), fine, Store<T>{coarse});
-    return halo.accumulate(coarse);
-  }
-  const Store<T> store{coarse.first(halo.owned()), halo.shares<T>()};
-  const Index overlapped = is_small(*R.exec, R.shape, true) ? 0 : halo.owned();
-  multiply(R, Range<Index>{overlapped, halo.size()}, fine, store);
+// would. `epilogue` must store an owned row in `coarse`, and gets it again once it has gained shares.
+template <class T, class Epilogue>
+void restrict_to(const Operator& R, const Halo& halo, In<T> fine, Span<T> coarse, const Epilogue& epilogue) {
+  const OwnedOrShare<T, Epilogue> store{epilogue, halo.owned(), halo.shares<T>()};
+  const Index overlapped = halo.neighbours() == 0 || is_small(*R.exec, R.shape, true) ? 0 : halo.owned();
+  multiply<false, T>(R, Range<Index>{overlapped, halo.size()}, fine, store);
   halo.send_shares<T>();
-  multiply(R, below(overlapped), fine, store);
-  halo.merge_shares(coarse);
+  multiply<false, T>(R, below(overlapped), fine, store);
+  merge_shares<T>(halo, coarse, Merge::sum, epilogue);
 }
 
 }  // namespace cairn

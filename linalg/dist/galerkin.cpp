@@ -34,14 +34,15 @@ Product own_share(const Exec& exec, const Csr& A, Span<const double> norms, Slot
 }
 
 // Adds other ranks' shares to the own rows of `product`, which `columns` numbers.
-std::pair<Csr, Columns> gather_shares(const Halo& halo, Product& product, const Columns& columns) {
+std::pair<Csr, Columns> gather_shares(const Halo& halo, Product& product, const Columns& columns,
+                                      const std::function<void()>& meanwhile) {
   const Exec& exec = halo.exec();
   Csr& mine = product.matrix;
   const Index rows = columns.owned();
   const Buffer<Index> foreign = counting_from(exec, rows, mine.rows - rows);
   GlobalRows shares = export_rows(exec, mine, columns, foreign.view());
   const Offset foreign_entries = shares.col.size();
-  shares = halo.send(Toward::owners, shares, columns.partition.end());
+  shares = halo.send(Toward::owners, shares, columns.partition.end(), meanwhile);
   halo.accumulate(product.magnitudes.span());
 
   // P's ghosts stand for those of the own rows, which are nearly all of them.
@@ -63,9 +64,11 @@ DistMatrix galerkin(const DistMatrix& A, Span<const double> norms, SlotTransfer&
   const auto stage = exec.ledger().open(Stage::rap);
   const Columns& of_P = transfer.P.columns;
   Product product = own_share(exec, A.local(), norms, transfer, options);
-  auto [coarse, columns] = transfer.halo->neighbours() > 0
-                               ? gather_shares(*transfer.halo, product, of_P)
-                               : std::pair(std::move(product.matrix), clone(exec, of_P));
+  const bool gathers = of_P.owned() > 0 && of_P.partition.owners() < A.partition().owners();
+  auto [coarse, columns] =
+      transfer.halo->neighbours() > 0
+          ? gather_shares(*transfer.halo, product, of_P, gathers ? options.while_gathering : nullptr)
+          : std::pair(std::move(product.matrix), clone(exec, of_P));
   for_each(exec, {coarse.rows, 64 * Offset{coarse.rows}},
            MendNullDiagonal{coarse.view(), product.magnitudes.view(), options.sign, coarse.val.span()});
   return {exec, std::move(coarse), std::move(columns)};

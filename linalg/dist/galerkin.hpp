@@ -10,6 +10,8 @@ struct GalerkinOptions {
   double sign = 1;      // Of A's diagonal.
   bool record = false;  // Leaves a recipe with the transfer.
   ProductOptions product;
+  // Work of its own for a rank that takes over the coarse rows of others, which it may do while they travel.
+  std::function<void()> while_gathering;
 };
 
 // Each rank multiplies its own rows of A, and sends the parts of coarse rows that it does not own to

@@ -40,24 +40,11 @@ struct Pack {
 };
 
 template <class T>
-struct MergeInto {
-  GroupsView sharers;
-  Span<const T> shares;
-  Merge merge;
+struct StoreMerged {
   Span<T> values;
 
-  CAIRN_HD void operator()(Index first) const {
-    if (!sharers.starts_group(first)) return;
-    T value = values[sharers.keys[first]];
-    sharers.for_members(first, [&](Index k) {
-      if constexpr (is_batch<T>) {
-        value += shares[k];
-      } else {
-        value = merge == Merge::sum ? static_cast<T>(value + shares[k]) : larger(value, shares[k]);
-      }
-    });
-    values[sharers.keys[first]] = value;
-  }
+  CAIRN_HD static int load(Index /*i*/) { return 0; }
+  CAIRN_HD void operator()(Index i, int /*loaded*/, T value) const { values[i] = value; }
 };
 
 Route route_to_owners(const Halo& halo, const Columns& columns) {
@@ -133,19 +120,11 @@ void Halo::update(Span<T> values) const {
 }
 
 template <class T>
-void Halo::merge_shares(Span<T> values, Merge merge) const {
-  if (neighbours() == 0) return;
-  const auto stage = exec_.ledger().open(Stage::halo);
-  const Span<const T> arrived = transport().receive_as<T>(shipment(Toward::owners, sizeof(T)));
-  for_each(exec_, {arrived.size, 4 * arrived.bytes()}, MergeInto<T>{sharers(), arrived, merge, values});
-}
-
-template <class T>
 void Halo::accumulate(Span<T> values, Merge merge) const {
   const Span<T> out = shares<T>();
   fill_and_send(*this, shipment(Toward::owners, sizeof(T)), {out.size, 2 * out.bytes()},
                 CopyOut<T, T>{values.from(owned_), out});
-  merge_shares(values, merge);
+  merge_shares<T>(*this, values, merge, StoreMerged<T>{values});
 }
 
 void Halo::send(Toward toward, const void* out, void* in, Offset record_bytes) const {
@@ -154,10 +133,9 @@ void Halo::send(Toward toward, const void* out, void* in, Offset record_bytes) c
   exchange(exec_, comm_, records.sent, out, records.received, in, record_bytes);
 }
 
-#define CAIRN_HALO_OF(T)                                  \
-  template void Halo::update(Span<T>) const;              \
-  template void Halo::start_update(Span<const T>) const;  \
-  template void Halo::merge_shares(Span<T>, Merge) const; \
+#define CAIRN_HALO_OF(T)                                 \
+  template void Halo::update(Span<T>) const;             \
+  template void Halo::start_update(Span<const T>) const; \
   template void Halo::accumulate(Span<T>, Merge) const;
 CAIRN_HALO_OF(std::uint8_t)
 CAIRN_HALO_OF(std::uint32_t)

@@ -53,8 +53,8 @@ class Halo {
   // Merges ghosts' values into their owners', in the order of the ranks.
   template <class T>
   void accumulate(Span<T> values, Merge merge = Merge::sum) const;
-  // The same in steps: a kernel writes the ghosts' values, they are sent, and after other work they are
-  // merged.
+  // The same in steps: a kernel writes the ghosts' values, they are sent, and after other work
+  // merge_shares in halo_kernels.hpp follows.
   template <class T>
   Span<T> shares() const {
     return outbox<T>(shipment(Toward::owners, sizeof(T)));
@@ -63,13 +63,13 @@ class Halo {
   void send_shares() const {
     send(shipment(Toward::owners, sizeof(T)));
   }
-  template <class T>
-  void merge_shares(Span<T> values, Merge merge = Merge::sum) const;
 
   // Moves one record for each of shared() to the ghosts, or one for each ghost the other way.
   void send(Toward toward, const void* out, void* in, Offset record_bytes) const;
   // The same for rows. Their columns travel in 32 bits if `largest_column`, alike on all ranks, allows.
-  GlobalRows send(Toward toward, const GlobalRows& rows, Global largest_column = INT64_MAX) const;
+  // `meanwhile` is that of the entries' Shipment.
+  GlobalRows send(Toward toward, const GlobalRows& rows, Global largest_column = INT64_MAX,
+                  const std::function<void()>& meanwhile = {}) const;
 
   // The same for records that a kernel writes into the outbox. See Transport.
   Shipment shipment(Toward toward, Offset record_bytes) const;

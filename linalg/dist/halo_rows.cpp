@@ -93,7 +93,8 @@ Route arrivals(const Comm& comm, const Route& out, const std::vector<int>& sende
 
 }  // namespace
 
-GlobalRows Halo::send(Toward toward, const GlobalRows& rows, Global largest_column) const {
+GlobalRows Halo::send(Toward toward, const GlobalRows& rows, Global largest_column,
+                      const std::function<void()>& meanwhile) const {
   const auto stage = exec_.ledger().open(Stage::halo);
   const Shipment lengths = shipment(toward, sizeof(Index));
   const Route out = by_entries(*this, lengths.sent, rows.ptr);
@@ -109,7 +110,7 @@ GlobalRows Halo::send(Toward toward, const GlobalRows& rows, Global largest_colu
            ReadLength{receive<Index>(lengths), arrived.ptr.span().from(1)});
 
   const Record record{largest_column <= INT32_MAX ? 1 : 2, rows.values_per_entry};
-  const Shipment entries{exec_, out, in, record.words() * Offset{sizeof(Word)}};
+  const Shipment entries{exec_, out, in, record.words() * Offset{sizeof(Word)}, false, meanwhile};
   const Span<Word> words = outbox<Word>(entries);
   fill_and_send(*this, entries, {words.size, 2 * words.bytes()},
                 WriteWord{record, rows.col.view(), rows.val.view(), words});

@@ -68,7 +68,14 @@ void MpiTransport::complete(const Shipment& shipment) {
     exec.wait_for_mark();  // Also means that the last shipment has been read from the inbox.
     comm_.start(round);
   }
+  std::exception_ptr failure;
+  try {
+    if (shipment.meanwhile) shipment.meanwhile();
+  } catch (...) {
+    failure = std::current_exception();
+  }
   comm_.finish();
+  if (failure) std::rethrow_exception(failure);
 }
 
 const void* MpiTransport::receive(const Shipment& shipment) {

@@ -25,6 +25,9 @@ struct Shipment {
   const Route& received;
   Offset record_bytes;
   bool marked = false;  // The kernel that filled the outbox has marked the queue.
+  // Work that a transport may do while the host would wait for the messages. It may allocate and throw, but
+  // may not communicate.
+  std::function<void()> meanwhile;
 
   Offset bytes_out() const { return sent.size() * record_bytes; }
   Offset bytes_in() const { return received.size() * record_bytes; }

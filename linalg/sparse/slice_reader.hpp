@@ -1,4 +1,7 @@
 // One lane's share of a sliced product on a device.
+//
+// Most rows are so short that a product is bound by its instructions and by the wait for each load, as much
+// as by bandwidth. So a run of steps asks for all of its words, then for all of its x, and only then adds.
 #pragma once
 
 #include "linalg/sparse/batch.hpp"
@@ -6,156 +9,198 @@
 
 namespace cairn {
 
-// Asks for all of a slice at once, one 128-byte line per lane.
-template <bool WithLowBits, bool Ragged>
-CAIRN_HD void prefetch_slice(const SlicedView& A, const Slice& slice, int lane) {
-  const Offset place = slice.place(0, 16 * lane);
-  if (lane >= 2 * slice.length() + (Ragged ? 1 : 0) || (Ragged && place >= A.words.size)) return;
-  prefetch(A.words.data + place);
-  if (WithLowBits && lane % 2 == 0 && place < A.low_bits.size) prefetch(A.low_bits.data + place);
-}
+// What a lane reads in one step. All zeros are padding.
+struct StepBits {
+  WordPair words;
+  HighBitsPair high_bits;
+  LowBitsPair low_bits;
+};
 
-// Adds steps(first, count) to `total` for runs of four steps and then the rest. The count is a constant, so
-// that a run can load all of its words before any x, and have them in flight together.
-template <class T, class Steps>
-CAIRN_HD T sum_in_fours(int length, const Steps& steps, T total = 0) {
-  int step = 0;
-  CAIRN_NO_UNROLL
-  for (; step + 4 <= length; step += 4) total += steps(step, std::integral_constant<int, 4>());
-  const int left = length - step;
-  if (left == 3) total += steps(step, std::integral_constant<int, 3>());
-  if (left == 2) total += steps(step, std::integral_constant<int, 2>());
-  if (left == 1) total += steps(step, std::integral_constant<int, 1>());
-  return total;
-}
+// An encoding says which arrays a step is read from, and which entries it holds.
+template <bool WithLowBits>
+struct NarrowSteps {
+  static constexpr int entries = 2;
+  static constexpr bool has_high_bits = false;
+  static constexpr bool has_low_bits = WithLowBits;
+  WordDecoder decoder;
 
-template <class T, bool WithLowBits, bool Ragged>
-class SliceReader {
- public:
+  CAIRN_HD std::uint32_t column(const StepBits& step, int n) const {
+    return (n == 0 ? step.words.first : step.words.second) & decoder.column_mask;
+  }
+  CAIRN_HD float value(const StepBits& step, int n) const {
+    return n == 0 ? restore_low_bits(decoder.value(step.words.first), step.low_bits.first)
+                  : restore_low_bits(decoder.value(step.words.second), step.low_bits.second);
+  }
+};
+
+template <bool WithLowBits>
+struct WideSteps {
+  static constexpr int entries = 2;
+  static constexpr bool has_high_bits = true;
+  static constexpr bool has_low_bits = WithLowBits;
+
+  CAIRN_HD static std::uint32_t column(const StepBits& step, int n) {
+    return n == 0 ? step.words.first : step.words.second;
+  }
+  CAIRN_HD static float value(const StepBits& step, int n) {
+    const auto high = bits_as<std::uint32_t>(step.high_bits);
+    return n == 0 ? restore_low_bits(wide_value(high), step.low_bits.first)
+                  : restore_low_bits(wide_value(high >> 16), step.low_bits.second);
+  }
+};
+
+struct ExactSteps {
+  static constexpr int entries = 1;
+  static constexpr bool has_high_bits = false;
+  static constexpr bool has_low_bits = true;
+
+  CAIRN_HD static std::uint32_t column(const StepBits& step, int /*n*/) { return step.words.first; }
+  CAIRN_HD static double value(const StepBits& step, int /*n*/) {
+    return exact_value(step.words, step.low_bits);
+  }
+};
+
+// A layout says where a lane's steps are.
+template <class Encoding>
+struct PaddedLane {
+  static constexpr bool has_last_word = false;
+  Span<const WordPair> words;
+  Span<const HighBitsPair> high_bits;
+  Span<const LowBitsPair> low_bits;
+
+  CAIRN_HD PaddedLane(const SlicedView& A, const Slice& slice, int lane)
+      : words(A.words), high_bits(A.high_bits), low_bits(A.low_bits) {
+    advance(slice.place(0, lane));
+  }
+  CAIRN_HD StepBits load(int step) const {
+    const int place = step * slice_lanes;
+    return {read_once(words[place]), Encoding::has_high_bits ? read_once(high_bits[place]) : HighBitsPair{},
+            Encoding::has_low_bits ? read_once(low_bits[place]) : LowBitsPair{}};
+  }
+  CAIRN_HD void skip(int steps) { advance(Offset{steps} * slice_lanes); }
+
+ private:
+  CAIRN_HD void advance(Offset pairs) {
+    words = words.from(pairs);
+    if (Encoding::has_high_bits) high_bits = high_bits.from(pairs);
+    if (Encoding::has_low_bits) low_bits = low_bits.from(pairs);
+  }
+};
+
+// Its steps share cache lines, so they are not read with read_once.
+template <class Encoding>
+struct RaggedLane {
+  static constexpr bool has_last_word = true;
+  const SlicedView& A;
+  std::uint32_t directory;  // Its place, which is below 2^32 like all of a ragged matrix.
+  int lane;
+
+  CAIRN_HD RaggedLane(const SlicedView& matrix, const Slice& slice, int own_lane)
+      : A(matrix), directory(slice.start * Slice::alignment), lane(own_lane) {
+    // The first words need not wait for the directory. Asking for more costs the cache more than it gains.
+    const Offset line = slice.first() + Offset{16} * lane;
+    if (lane < smaller(2 * slice.length() + 1, 10) && line < A.words.size) prefetch(A.words.data + line);
+  }
+  CAIRN_HD StepBits load(int step) const {
+    const RaggedStep entry(A.words.from(directory)[1 + step], lane);
+    if (!entry.taken()) return {};
+    return {A.words[entry.place()], Encoding::has_high_bits ? A.high_bits[entry.place()] : HighBitsPair{},
+            Encoding::has_low_bits ? A.low_bits[entry.place()] : LowBitsPair{}};
+  }
+  // As the first entry of a step. It must be read before any skip.
+  CAIRN_HD StepBits last_word() const {
+    const RaggedStep entry(A.words[directory], lane);
+    if (!entry.taken()) return {};
+    const auto half_of = [&](const auto& pairs) {
+      const auto& pair = pairs[entry.shared_place()];
+      return *(entry.first_of_pair() ? &pair.first : &pair.second);
+    };
+    return {{half_of(A.words)},
+            {Encoding::has_high_bits ? half_of(A.high_bits) : std::uint16_t{0}},
+            {Encoding::has_low_bits ? half_of(A.low_bits) : std::int16_t{0}}};
+  }
+  CAIRN_HD void skip(int steps) { directory += steps; }
+};
+
+// The sum of a_ij (x_j - own) over a lane's steps.
+template <class T, class Encoding, template <class> class Layout>
+struct LaneSum {
+  using Lane = Layout<Encoding>;
+  // As many steps as leave the registers enough.
+  static constexpr int longest_run =
+      Encoding::has_high_bits ? 4 - Encoding::has_low_bits - Lane::has_last_word : 4;
+  Encoding encoding;
+  Span<const T> x;  // From where the encoding's columns count.
+  T own;
+
+  CAIRN_HD T of(const SlicedView& A, const Slice& slice, int lane_number) const {
+    Lane lane(A, slice, lane_number);
+    T total = 0;
+    if constexpr (Lane::has_last_word) {
+      const StepBits last = lane.last_word();
+      total = encoding.value(last, 0) * (x[encoding.column(last, 0)] - own);
+    }
+    int length = slice.length();
+    CAIRN_NO_UNROLL
+    for (; length >= longest_run; length -= longest_run, lane.skip(longest_run))
+      total = run<longest_run>(lane, total);
+    return rest<longest_run - 1>(lane, length, total);
+  }
+
+  template <int N>
+  CAIRN_HD T run(const Lane& lane, T total) const {
+    StepBits steps[N];
+    T others[N][Encoding::entries];
+    CAIRN_UNROLL
+    for (int u = 0; u < N; ++u) steps[u] = lane.load(u);
+    CAIRN_UNROLL
+    for (int u = 0; u < N; ++u) {
+      CAIRN_UNROLL
+      for (int n = 0; n < Encoding::entries; ++n) others[u][n] = x[encoding.column(steps[u], n)];
+    }
+    CAIRN_UNROLL
+    for (int u = 0; u < N; ++u) {
+      CAIRN_UNROLL
+      for (int n = 0; n < Encoding::entries; ++n) total += encoding.value(steps[u], n) * (others[u][n] - own);
+    }
+    return total;
+  }
+
+  template <int Most>
+  CAIRN_HD T rest(const Lane& lane, int length, T total) const {
+    if constexpr (Most == 0) {
+      return total;
+    } else {
+      return length == Most ? run<Most>(lane, total) : rest<Most - 1>(lane, length, total);
+    }
+  }
+};
+
+template <class T, bool WithLowBits, template <class> class Layout>
+struct SliceReader {
   // The fewest with which a product does not spill.
-  static constexpr int registers = is_batch<T> ? 64 : sizeof(T) == 8 || (WithLowBits && Ragged) ? 40 : 32;
-  // Whether those leave an epilogue no room for a second value.
-  static constexpr bool tight = !is_batch<T> && (Ragged || sizeof(T) == 8);
+  static constexpr int registers = is_batch<T> ? 64 : sizeof(T) == 8 ? 40 : 32;
 
   CAIRN_HD static Span<const float> row_sums(const SlicedView& A) { return A.row_sums; }
 
-  CAIRN_HD SliceReader(const SlicedView& A, const Slice& slice, int lane)
-      : A_(A), slice_(slice), lane_(lane) {
-    prefetch_slice<WithLowBits, Ragged>(A, slice, lane);
+  // Without the slice's scale.
+  CAIRN_HD static T product(const SlicedView& A, const Slice& slice, int lane, Span<const T> x, T own) {
+    if (slice.wide()) return LaneSum<T, WideSteps<WithLowBits>, Layout>{{}, x, own}.of(A, slice, lane);
+    const Span<const T> near{in_register(x.data + slice.base), x.size - slice.base};
+    return LaneSum<T, NarrowSteps<WithLowBits>, Layout>{{WordDecoder(slice)}, near, own}.of(A, slice, lane);
   }
-
-  // The sum of a_ij (x_j - own), without the slice's scale.
-  CAIRN_HD T product(Span<const T> x, T own) const {
-    if (slice_.wide()) {
-      return sum_in_fours<T>(slice_.length(), [&](int step, auto count) {
-        return wide_steps<decltype(count)::value>(step, x, own);
-      });
-    }
-    const WordDecoder decoder(slice_);
-    return sum_in_fours<T>(
-        slice_.length(),
-        [&](int step, auto count) { return narrow_steps<decltype(count)::value>(decoder, step, x, own); },
-        Ragged ? last_word(decoder, x, own) : T(0));
-  }
-
- private:
-  struct Pair {
-    WordPair words;
-    LowBitsPair low_bits;
-  };
-
-  // A lane that a ragged step leaves out gets zeros, which are padding. Ragged steps share cache lines.
-  template <bool Low>
-  CAIRN_HD Pair load(int step) const {
-    if constexpr (Ragged) {
-      const RaggedStep directory(A_.words[slice_.first() + 1 + step], lane_);
-      if (!directory.taken()) return {};
-      return {A_.words[directory.place()], Low ? A_.low_bits[directory.place()] : LowBitsPair{}};
-    } else {
-      const Offset place = slice_.place(step, lane_);
-      return {read_once(A_.words[place]), Low ? read_once(A_.low_bits[place]) : LowBitsPair{}};
-    }
-  }
-
-  CAIRN_HD static T term(const WordDecoder& decoder, std::uint32_t word, int low, Span<const T> x, T own) {
-    return restore_low_bits(decoder.value(word), low) *
-           (x[static_cast<std::uint32_t>(decoder.column(word))] - own);
-  }
-
-  CAIRN_HD T last_word(const WordDecoder& decoder, Span<const T> x, T own) const {
-    const RaggedStep directory(A_.words[slice_.first()], lane_);
-    if (!directory.taken()) return 0;
-    const WordPair words = A_.words[directory.shared_place()];
-    const LowBitsPair low_bits = WithLowBits ? A_.low_bits[directory.shared_place()] : LowBitsPair{};
-    const bool first = directory.first_of_pair();
-    return term(decoder, first ? words.first : words.second, first ? low_bits.first : low_bits.second, x,
-                own);
-  }
-
-  template <int N>
-  CAIRN_HD T narrow_steps(const WordDecoder& decoder, int step, Span<const T> x, T own) const {
-    Pair pairs[N];
-    CAIRN_UNROLL
-    for (int u = 0; u < N; ++u) pairs[u] = load<WithLowBits>(step + u);
-    T total = 0;
-    CAIRN_UNROLL
-    for (const auto& [words, low_bits] : pairs) {
-      total += term(decoder, words.first, low_bits.first, x, own);
-      total += term(decoder, words.second, low_bits.second, x, own);
-    }
-    return total;
-  }
-
-  template <int N>
-  CAIRN_HD T wide_steps(int step, Span<const T> x, T own) const {
-    WordPair pairs[N];
-    CAIRN_UNROLL
-    for (int u = 0; u < N; ++u) pairs[u] = load<false>(step + u).words;
-    T total = 0;
-    CAIRN_UNROLL
-    for (const WordPair& pair : pairs) total += wide_value<WithLowBits>(pair) * (x[pair.first] - own);
-    return total;
-  }
-
-  const SlicedView& A_;
-  Slice slice_;
-  int lane_;
 };
 
 // The same for an exact matrix.
-class ExactSliceReader {
- public:
+struct ExactSliceReader {
   static constexpr int registers = 40;
-  static constexpr bool tight = true;
 
   CAIRN_HD static Span<const double> row_sums(const SlicedView& A) { return A.exact_row_sums; }
 
-  CAIRN_HD ExactSliceReader(const SlicedView& A, const Slice& slice, int lane)
-      : A_(A), slice_(slice), lane_(lane) {
-    prefetch_slice<true, false>(A, slice, lane);
+  CAIRN_HD static double product(const SlicedView& A, const Slice& slice, int lane, Span<const double> x,
+                                 double own) {
+    return LaneSum<double, ExactSteps, PaddedLane>{{}, x, own}.of(A, slice, lane);
   }
-
-  CAIRN_HD double product(Span<const double> x, double own) const {
-    return sum_in_fours<double>(slice_.length(), [&](int step, auto run) {
-      constexpr int count = decltype(run)::value;
-      WordPair pairs[count];
-      LowBitsPair low_bits[count];
-      CAIRN_UNROLL
-      for (int u = 0; u < count; ++u) {
-        pairs[u] = read_once(A_.words[slice_.place(step + u, lane_)]);
-        low_bits[u] = read_once(A_.low_bits[slice_.place(step + u, lane_)]);
-      }
-      double total = 0;
-      CAIRN_UNROLL
-      for (int u = 0; u < count; ++u) total += exact_value(pairs[u], low_bits[u]) * (x[pairs[u].first] - own);
-      return total;
-    });
-  }
-
- private:
-  const SlicedView& A_;
-  Slice slice_;
-  int lane_;
 };
 
 }  // namespace cairn

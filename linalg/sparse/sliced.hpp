@@ -1,20 +1,22 @@
 // The packed form of a matrix for the solve: one 32-bit word an entry, in slices of 32 lanes.
 //
 // A row takes `lanes` neighbouring lanes. A lane reads pairs of words, 32 pairs apart. A word holds a
-// sign, up to 5 exponent bits, 7 mantissa bits and the column's distance from the slice's base. In a
-// slice whose columns or exponents span too much for that, a pair is one column and one value.
-// Values are rounded alike in both, so a symmetric matrix stays symmetric. A wide slice holds whole fp32
-// values and rounds them as it reads them. The narrow slices come first, and only they have low bits.
+// sign, up to 5 exponent bits, 7 mantissa bits and the column's distance from the slice's base. In a wide
+// slice, whose columns or exponents span too much for that, a word is a whole column, and the high half of
+// its fp32 value is in a second array. The wide slices come first, so that array ends with them. Values are
+// rounded alike in both, so a symmetric matrix stays symmetric.
 //
-// An exact matrix keeps fp64 values. All its slices are wide, a pair has the high half of a value, and the
-// low bits are the other half.
+// An exact matrix keeps fp64 values. Its pair is one column and the high half of a value, and the low bits
+// are the other half.
 //
 // Short rows are padded to their slice's longest, unless the matrix is ragged. Its slices begin with a
 // directory, and a step holds pairs only for the lanes that have one. Lanes with an odd number of
 // words share pairs for their last, in a step of their own that the directory lists first.
 //
 // A square matrix leaves its diagonal out and is applied as s_i x_i + sum a_ij (x_j - x_i), with the
-// row sum s_i taken before rounding: rounding then does not disturb what A does to smooth vectors.
+// row sum s_i taken before rounding: rounding then does not disturb what A does to smooth vectors. Inside a
+// domain of diffusion or convection the sums are zero, and a slice that says so saves a GPU from reading
+// them.
 #pragma once
 
 #include "linalg/sparse/csr.hpp"
@@ -34,14 +36,26 @@ struct alignas(4) LowBitsPair {
   std::int16_t second;
 };
 
+struct alignas(4) HighBitsPair {
+  std::uint16_t first;
+  std::uint16_t second;
+};
+
 struct alignas(16) Slice {
   static constexpr int alignment = 4;  // Pairs.
-  std::uint32_t start;                 // In units of the alignment.
-  std::uint32_t shape;  // Pairs a lane, times 8, plus the exponent bits; those are 0 in a wide slice.
+  // The parts of `shape` are the pairs per lane, two flags, and the exponent bits. Those are 0 in a wide
+  // slice.
+  static constexpr std::uint32_t length_unit = 32;
+  static constexpr std::uint32_t bordered = 16;  // A row has entries in the border.
+  static constexpr std::uint32_t zero_sums = 8;
+  std::uint32_t start;  // In units of the alignment.
+  std::uint32_t shape;
   Index base;
   float scale;
 
-  CAIRN_HD int length() const { return static_cast<int>(shape >> 3); }
+  CAIRN_HD int length() const { return static_cast<int>(shape / length_unit); }
+  CAIRN_HD bool has_border() const { return (shape & bordered) != 0; }
+  CAIRN_HD bool has_sums() const { return (shape & zero_sums) == 0; }
   CAIRN_HD int exponent_bits() const { return static_cast<int>(shape & 7); }
   CAIRN_HD bool wide() const { return exponent_bits() == 0; }
   CAIRN_HD Offset first() const { return Offset{start} * alignment; }
@@ -69,30 +83,21 @@ struct WordDecoder {
   // Values come out divided by the slice's scale: the smallest exponent, 1, stands for 2^lowest.
   static constexpr int lowest = -30;
   static constexpr float factor = 0x1p96F;
-  Index base;
   int shift;
   std::int32_t column_mask;
   std::int32_t value_mask;
 
   CAIRN_HD explicit WordDecoder(const Slice& slice)
-      : base(slice.base),
-        shift(8 - slice.exponent_bits()),
+      : shift(8 - slice.exponent_bits()),
         column_mask(0xFFFFFF >> slice.exponent_bits()),
         value_mask(INT32_MIN | ((INT32_MAX >> shift) & ~0xFFFF)) {}
 
-  CAIRN_HD Index column(std::uint32_t word) const { return base + (static_cast<Index>(word) & column_mask); }
   CAIRN_HD float value(std::uint32_t word) const {
     return bits_as<float>((static_cast<std::int32_t>(word) >> shift) & value_mask) * factor;
   }
 };
 
-// To 7 mantissa bits.
-CAIRN_HD std::uint32_t rounded_bits(std::uint32_t whole) { return (whole + 0x8000U) & 0xFFFF0000U; }
-
-template <bool WithLowBits>
-CAIRN_HD float wide_value(const WordPair& pair) {
-  return bits_as<float>(WithLowBits ? pair.second : rounded_bits(pair.second));
-}
+CAIRN_HD float wide_value(std::uint32_t high_bits) { return bits_as<float>(high_bits << 16); }
 
 CAIRN_HD float restore_low_bits(float rounded, int low) {
   return bits_as<float>(bits_as<std::int32_t>(rounded) + low);
@@ -107,6 +112,7 @@ struct SlicedView {
   int lane_bits;
   Span<const Slice> slices;
   Span<const WordPair> words;
+  Span<const HighBitsPair> high_bits;
   Span<const LowBitsPair> low_bits;
   Span<const float> row_sums;
   Span<const double> exact_row_sums;
@@ -117,6 +123,7 @@ struct Sliced {
   int lane_bits = 0;  // A row has 2^lane_bits lanes.
   Buffer<Slice> slices;
   Buffer<WordPair> words;
+  Buffer<HighBitsPair> high_bits;
   Buffer<LowBitsPair> low_bits;    // Empty unless the matrix is also needed to full fp32 precision.
   Buffer<float> row_sums;          // Empty unless the matrix is square.
   Buffer<RowShape<float>> shapes;  // The same, and only until the smoother has been made.
@@ -124,12 +131,14 @@ struct Sliced {
   bool exact = false;              // Likewise. It is not ragged, and has no shapes.
   Buffer<double> exact_row_sums;   // In place of row_sums.
 
-  Offset bytes() const { return slices.bytes() + words.bytes() + row_sums.bytes() + exact_row_sums.bytes(); }
+  // What every product reads of it.
+  Offset bytes() const { return slices.bytes() + words.bytes() + high_bits.bytes(); }
   SlicedView view() const {
     return {rows,
             lane_bits,
             slices.view(),
             words.view(),
+            high_bits.view(),
             low_bits.view(),
             row_sums.view(),
             exact_row_sums.view()};

@@ -88,11 +88,15 @@ template <bool WithLowBits, class T>
     return;
   }
   for (int step = 0; step < slice.length(); ++step) {
-    const WordPair* words = &A.words[slice.place(step, 0)];
 #pragma omp simd
     for (int lane = 0; lane < slice_lanes; ++lane) {
-      const float a = wide_value<WithLowBits>(words[lane]);
-      sums[lane] += a * (x[static_cast<Index>(words[lane].first)] - own[lane]);
+      const Offset place = slice.place(step, lane);
+      const LowBitsPair low = WithLowBits ? A.low_bits[place] : LowBitsPair{};
+      const auto term = [&](std::uint32_t column, std::uint16_t high, int low_bits) {
+        return restore_low_bits(wide_value(high), low_bits) * (x[static_cast<Index>(column)] - own[lane]);
+      };
+      sums[lane] += term(A.words[place].first, A.high_bits[place].first, low.first) +
+                    term(A.words[place].second, A.high_bits[place].second, low.second);
     }
   }
 }

@@ -1,12 +1,16 @@
 #include "linalg/sparse/slicing.hpp"
 
 #include <bit>
+#include <cfloat>
 
 #include "linalg/exec/launch.hpp"
 #include "linalg/exec/primitives.hpp"
 
 namespace cairn {
 namespace {
+
+// What adding up a row in fp64 can leave of a sum of zero, over the sum of the magnitudes.
+constexpr double rounding_of_sum = 0x1p-51;
 
 // An fp32 value rounded to 7 mantissa bits. What is too small to be normal becomes zero.
 struct Rounded {
@@ -17,10 +21,10 @@ struct Rounded {
   CAIRN_HD explicit Rounded(double value) {
     const auto full = bits_as<std::uint32_t>(static_cast<float>(value));
     if ((full & 0x7F800000U) == 0) return;
-    bits = rounded_bits(full);
+    bits = (full + 0x8000U) & 0xFFFF0000U;
     low = static_cast<std::int16_t>(full - bits);
   }
-  CAIRN_HD std::uint32_t whole() const { return bits + low; }
+  CAIRN_HD std::uint16_t high() const { return static_cast<std::uint16_t>(bits >> 16); }
   CAIRN_HD int exponent() const { return static_cast<int>(bits >> 23) & 0xFF; }
 };
 
@@ -37,6 +41,7 @@ struct SliceRows {
   bool exact;
 
   CAIRN_HD int row_lanes() const { return 1 << lane_bits; }
+  CAIRN_HD int entries_per_pair() const { return exact ? 1 : 2; }
   CAIRN_HD int rows_per_slice() const { return slice_lanes >> lane_bits; }
   CAIRN_HD Range<Offset> rows_of(Offset s) const {
     return {s * rows_per_slice(), smaller<Offset>((s + 1) * rows_per_slice(), rows)};
@@ -50,19 +55,19 @@ struct SliceRows {
   }
 };
 
-// Where the slices start, in units of the alignment. One scan adds up the sizes of the narrow ones in the low
-// half of its numbers, and those of the wide ones in the high half.
+// Where the slices start, in units of the alignment. One scan adds up the sizes of the wide ones in the low
+// half of its numbers, and those of the narrow ones in the high half.
 struct SliceStarts {
   Span<const Offset> sums;
-  Offset all_narrow;
+  Offset all_wide;
 
-  CAIRN_HD static Offset term(Offset size, bool wide) { return wide ? size << 32 : size; }
+  CAIRN_HD static Offset term(Offset size, bool wide) { return wide ? size : size << 32; }
   CAIRN_HD std::uint32_t of(Offset s, bool wide) const {
-    return static_cast<std::uint32_t>(wide ? all_narrow + (sums[s] >> 32) : sums[s]);
+    return static_cast<std::uint32_t>(wide ? sums[s] : all_wide + (sums[s] >> 32));
   }
 };
 
-enum SliceTotal { padded_narrow, padded_all, ragged_narrow, ragged_all, slice_totals };
+enum SliceTotal { padded_wide, padded_all, ragged_wide, ragged_all, slice_totals };
 
 // Chooses each slice's form and finds its size, padded and ragged.
 template <class Source>
@@ -87,6 +92,7 @@ struct PlanSlice {
     const int shift = lowest_set_bit(group);
     const Range<Offset> rows = in.rows_of(s);
     Index entries_here = 0;
+    bool bordered = false;
     for (const Offset i :
          Range<Offset>{rows.first + (team.lane() >> shift), rows.last, team.size() >> shift}) {
       const auto row = in.source.row(static_cast<Index>(i));
@@ -103,6 +109,7 @@ struct PlanSlice {
         for (const RowEntry& entry : entries) {
           if (entry.column >= in.first_ghost) {
             has_ghosts[i] = 1;
+            bordered = true;
             continue;
           }
           first_column = smaller(first_column, entry.column);
@@ -119,6 +126,7 @@ struct PlanSlice {
     int lowest = larger(team.min(Rounded(smallest).exponent()), 1);
     int highest = team.max(Rounded(largest).exponent());
     if (!lengths.empty()) entries_here = team.sum(entries_here);
+    if (!has_ghosts.empty()) bordered = team.any(bordered);
     if (!team.leads()) return;
 
     if (highest == 0) lowest = highest = 127;
@@ -127,14 +135,15 @@ struct PlanSlice {
     const int scale_exponent = lowest - WordDecoder::lowest;
     const bool narrow = !in.exact && exponent_bits <= 5 && scale_exponent < 255 &&
                         Offset{last_column} - first_column < (1 << (24 - exponent_bits));
-    const Index length = ceil_div(longest, in.row_lanes() * (narrow ? 2 : 1));
+    const Index length = ceil_div(longest, in.row_lanes() * in.entries_per_pair());
     const Offset padded = Offset{length} * (slice_lanes / Slice::alignment);
-    const Offset ragged =
-        ceil_div(length + 1 + Offset{narrow ? ceil_div(entries_here, 2) : entries_here}, Slice::alignment);
+    const Offset ragged = ceil_div(length + 1 + Offset{ceil_div(entries_here, 2)}, Slice::alignment);
     padded_sizes[s] = SliceStarts::term(padded, !narrow);
     if (!lengths.empty()) ragged_sizes[s] = SliceStarts::term(ragged, !narrow);
-    totals.merge({{narrow ? padded : 0, padded, narrow ? ragged : 0, ragged}});
-    slices[s] = {0, static_cast<std::uint32_t>(length) * 8 + (narrow ? exponent_bits : 0),
+    totals.merge({{narrow ? 0 : padded, padded, narrow ? 0 : ragged, ragged}});
+    slices[s] = {0,
+                 length * Slice::length_unit + (bordered ? Slice::bordered : 0) +
+                     (Source::square ? 0 : Slice::zero_sums) + (narrow ? exponent_bits : 0),
                  first_column < INT32_MAX ? first_column : 0,
                  narrow ? bits_as<float>(scale_exponent << 23) : 1.0F};
   }
@@ -149,16 +158,16 @@ struct WriteDirectory {
   Span<WordPair> words;
 
   // Step -1 is that of the last words.
-  CAIRN_HD std::uint32_t lanes_in(Index s, bool wide, int step) const {
+  CAIRN_HD std::uint32_t lanes_in(Index s, int step) const {
     const Range<Offset> rows = in.rows_of(s);
-    const Index skipped = wide ? step << in.lane_bits : (2 * step + 1) << in.lane_bits;
+    const Index skipped = (2 * step + 1) * in.row_lanes();
     std::uint32_t lanes = 0;
     for (const int r : below(static_cast<int>(rows.size()))) {
       const Index length = lengths[rows.first + r];
       lanes |= (step < 0 ? in.odd_lanes(length) : mask_of(in.lanes_taking(length - skipped)))
                << (r << in.lane_bits);
     }
-    return wide && step < 0 ? 0 : lanes;
+    return lanes;
   }
 
   // Also shortens the slice if its last step has only last words.
@@ -169,12 +178,13 @@ struct WriteDirectory {
     auto before = static_cast<std::uint32_t>(start + slice.length());
     for (int first = -1; first < slice.length(); first += team.size()) {
       const int step = first + team.lane();
-      const std::uint32_t lanes = lanes_in(s, slice.wide(), step);
+      const std::uint32_t lanes = lanes_in(s, step);
       const int pairs = step < 0 ? (count_set_bits(lanes) + 1) / 2 : count_set_bits(lanes);
       const std::uint32_t mine = before + team.sum_before(pairs);
       before += team.sum(pairs);
       if (step < slice.length()) words[start + 1 + step] = {lanes, mine};
-      if (step >= 0 && step + 1 == slice.length() && lanes == 0) slices[s].shape = slice.shape - 8;
+      if (step >= 0 && step + 1 == slice.length() && lanes == 0)
+        slices[s].shape = slice.shape - Slice::length_unit;
     }
   }
 };
@@ -187,6 +197,7 @@ struct FillSlice {
   SliceStarts starts;
   Span<Slice> slices;
   Span<WordPair> words;
+  Span<HighBitsPair> high_bits;
   Span<LowBitsPair> low_bits;
   Span<float> row_sums;
   Span<RowShape<float>> shapes;
@@ -209,6 +220,7 @@ struct FillSlice {
   };
 
   CAIRN_HD static std::uint32_t encode(const Slice& slice, Index column, Rounded value) {
+    if (slice.wide()) return column;
     const auto distance = static_cast<std::uint32_t>(column - slice.base);
     if (value.bits == 0) return distance;
     const int lowest = (bits_as<int>(slice.scale) >> 23) + WordDecoder::lowest;
@@ -217,10 +229,14 @@ struct FillSlice {
     return (value.bits & 0x80000000U) | (magnitude << (8 - slice.exponent_bits())) | distance;
   }
 
-  CAIRN_HD void write_last_word(const RaggedStep& step, std::uint32_t word, std::int16_t low) const {
-    const std::uint32_t place = step.shared_place();
-    (step.first_of_pair() ? words[place].first : words[place].second) = word;
-    if (!low_bits.empty()) (step.first_of_pair() ? low_bits[place].first : low_bits[place].second) = low;
+  CAIRN_HD void write_last_word(const Slice& slice, int lane, std::uint32_t word, Rounded value) const {
+    const RaggedStep step(words[slice.first()], lane);
+    const auto half_of = [&](auto& pairs) -> auto& {
+      return step.first_of_pair() ? pairs[step.shared_place()].first : pairs[step.shared_place()].second;
+    };
+    half_of(words) = word;
+    if (slice.wide()) half_of(high_bits) = value.high();
+    if (!low_bits.empty()) half_of(low_bits) = value.low;
   }
 
   // Runs over whole slices, so also for some rows that do not exist.
@@ -251,7 +267,7 @@ struct FillSlice {
     for (const Index pair : team.share(below((slice.length() + (ragged ? 1 : 0)) << in.lane_bits))) {
       const int step = pair >> in.lane_bits;
       const int lane = pair & (in.row_lanes() - 1);
-      const Index e = slice.wide() ? pair : 2 * pair - lane;
+      const Index e = in.exact ? pair : 2 * pair - lane;
       if (ragged && e >= length) continue;
       const RowEntry a = entry(e);
       if (in.exact) {
@@ -261,34 +277,56 @@ struct FillSlice {
         low_bits[place] = bits_as<LowBitsPair>(static_cast<std::uint32_t>(bits));
         continue;
       }
-      const RowEntry b = entry(slice.wide() ? length : e + in.row_lanes());
+      const RowEntry b = entry(e + in.row_lanes());
       const Rounded first(a.value * in.scale);
       const Rounded second(b.value * in.scale);
-      const WordPair both = slice.wide()
-                                ? WordPair{static_cast<std::uint32_t>(a.column), first.whole()}
-                                : WordPair{encode(slice, a.column, first), encode(slice, b.column, second)};
-      if (ragged && !slice.wide() && e + in.row_lanes() >= length) {
-        write_last_word(RaggedStep(words[slice.first()], first_lane + lane), both.first, first.low);
+      const WordPair both{encode(slice, a.column, first), encode(slice, b.column, second)};
+      if (ragged && e + in.row_lanes() >= length) {
+        write_last_word(slice, first_lane + lane, both.first, first);
         continue;
       }
       const Offset place = ragged ? RaggedStep(words[slice.first() + 1 + step], first_lane + lane).place()
                                   : slice.place(step, first_lane + lane);
       words[place] = both;
-      if (!low_bits.empty() && !slice.wide()) low_bits[place] = {first.low, second.low};
+      if (slice.wide()) high_bits[place] = {first.high(), second.high()};
+      if (!low_bits.empty()) low_bits[place] = {first.low, second.low};
     }
     if constexpr (Source::square) {
       whole = team.merge(whole);
       if (i >= in.rows || !team.leads()) return;
       whole.add(row.last.column == row.i, row.last.value * in.scale);
+      const float norm = smaller(whole.shape.norm, FLT_MAX);  // An exact row may pass fp32's range.
+      const double sum = fabs(whole.sum) < rounding_of_sum * norm ? 0 : whole.sum;
       if (in.exact) {
-        exact_row_sums[i] = whole.sum;
+        exact_row_sums[i] = sum;
       } else {
-        row_sums[i] = static_cast<float>(whole.sum);
+        row_sums[i] = static_cast<float>(sum);
         shapes[i] = whole.shape;
       }
     }
   }
 };
+
+template <class T>
+struct FlagZeroSums {
+  Span<const T> row_sums;
+  Span<Slice> slices;
+
+  template <class Team>
+  CAIRN_HD void operator()(const Team& team, Offset s) const {
+    bool any = false;
+    for (const Offset i :
+         team.share(Range<Offset>{s * slice_lanes, smaller((s + 1) * slice_lanes, row_sums.size)}))
+      any |= row_sums[i] != 0;
+    if (!team.any(any) && team.leads()) slices[s].shape |= Slice::zero_sums;
+  }
+};
+
+// For rows that have one lane each. Beside a longer row, its sum is not worth the launch.
+template <class T>
+void flag_zero_sums(const Exec& exec, const Buffer<T>& row_sums, Buffer<Slice>& slices) {
+  for_each_row(exec, {slices.size(), row_sums.bytes(), 8}, FlagZeroSums<T>{row_sums.view(), slices.span()});
+}
 
 // Long rows, and few rows, get several lanes each.
 int lanes_per_row(const Exec& exec, const Shape& shape, bool square) {
@@ -327,7 +365,8 @@ std::optional<Sliced> to_sliced(const Exec& exec, const Source& source, const Sh
                    PlanSlice<Source>{planning, A.slices.span(), sizes.span().from(1),
                                      ragged_sizes.span().from(1), lengths.span(), has_ghosts.span()});
   const Offset padded = totals[padded_all] * Slice::alignment;
-  if (padded > 2 * (shape.entries + shape.rows) && !packing.despite_padding) return std::nullopt;
+  const Offset weighed = padded + (in.exact ? 0 : totals[padded_wide] * Slice::alignment);
+  if (weighed > 2 * (shape.entries + shape.rows) && !packing.despite_padding) return std::nullopt;
   if (totals[padded_all] > INT32_MAX) return std::nullopt;
   if (!has_ghosts.empty()) packing.make_border(has_ghosts.view());
   has_ghosts = {};
@@ -336,7 +375,7 @@ std::optional<Sliced> to_sliced(const Exec& exec, const Source& source, const Sh
       may_be_ragged && fewer <= UINT32_MAX && static_cast<double>(fewer) < 0.85 * static_cast<double>(padded);
   if (A.ragged) sizes = std::move(ragged_sizes);
   add_up_counts(exec, sizes.span());
-  const SliceStarts starts{sizes.view(), totals[A.ragged ? ragged_narrow : padded_narrow]};
+  const SliceStarts starts{sizes.view(), totals[A.ragged ? ragged_wide : padded_wide]};
 
   A.words = {exec, A.ragged ? fewer : padded};
   if (A.ragged) {
@@ -345,16 +384,20 @@ std::optional<Sliced> to_sliced(const Exec& exec, const Source& source, const Sh
   }
   lengths = {};
   A.exact = in.exact;
-  const Offset narrow = packing.values == Values::with_low_bits ? starts.all_narrow * Slice::alignment : 0;
-  A.low_bits = {exec, A.exact ? padded : narrow};
+  A.high_bits = {exec, A.exact ? 0 : starts.all_wide * Slice::alignment};
+  A.low_bits = {exec, packing.values == Values::rounded ? 0 : A.words.size()};
   A.row_sums = {exec, Source::square && !A.exact ? shape.rows : 0};
   A.exact_row_sums = {exec, Source::square && A.exact ? shape.rows : 0};
   A.shapes = {exec, A.row_sums.size()};
-  for_each_row(exec,
-               {A.slices.size() * in.rows_per_slice(),
-                bytes_read + A.bytes() + A.low_bits.bytes() + A.shapes.bytes(), in.readers},
-               FillSlice<Source>{in, starts, A.slices.span(), A.words.span(), A.low_bits.span(),
-                                 A.row_sums.span(), A.shapes.span(), A.ragged, A.exact_row_sums.span()});
+  for_each_row(
+      exec,
+      {A.slices.size() * in.rows_per_slice(), bytes_read + A.bytes() + A.low_bits.bytes() + A.shapes.bytes(),
+       in.readers},
+      FillSlice<Source>{in, starts, A.slices.span(), A.words.span(), A.high_bits.span(), A.low_bits.span(),
+                        A.row_sums.span(), A.shapes.span(), A.ragged, A.exact_row_sums.span()});
+  if (Source::square && !exec.on_host() && lanes == 1) {
+    A.exact ? flag_zero_sums(exec, A.exact_row_sums, A.slices) : flag_zero_sums(exec, A.row_sums, A.slices);
+  }
   return A;
 }
 template std::optional<Sliced> to_sliced(const Exec&, const OffDiagonalRows&, const Shape&, const Packing&);

@@ -89,10 +89,8 @@ template <bool OneLane, class T, class Reader, class Epilogue>
 struct SlicedProduct {
   using Sum = SumOf<Epilogue>;
   using Streams = void;
-  // 32 leave a multiprocessor full, but a spill costs more than eight further ones do.
-  static constexpr bool loads_much = sizeof(std::declval<Epilogue>().load(0)) > sizeof(T);
-  static constexpr int most_registers =
-      Reader::registers + (!OneLane || (loads_much && Reader::tight) ? 8 : 0);
+  // Lanes that share a row need further ones, and their totals more still.
+  static constexpr int most_registers = Reader::registers + (OneLane ? 0 : reduces<Epilogue> ? 24 : 8);
   SlicedView A;
   RowSelection rows;
   Span<const T> x;
@@ -116,16 +114,16 @@ struct SlicedProduct {
     const auto loaded = epilogue.load(i);
     const auto row_sums = Reader::row_sums(A);
     const T own = row_sums.empty() ? T(0) : x[i];
-    const auto row_sum = row_sums.empty() ? 0 : row_sums[i];
-    const bool unfinished = rows.border.has(i);
+    const auto row_sum = slice.has_sums() ? row_sums[i] : 0;
     T total = 0;
     for (const int lane : team.share(below(1 << lane_bits)))
-      total += Reader(A, slice, first_lane + lane).product(x, own);
+      total += Reader::product(A, slice, first_lane + lane, x, own);
     total = slice.scale * team.sum(total) + row_sum * own;
     if (!team.leads()) return;
-    if (!unfinished) call(epilogue, sum, i, loaded, total);
+    const auto unfinished = [&] { return slice.has_border() && rows.border.has(i); };
+    if (!unfinished()) call(epilogue, sum, i, loaded, total);
     // With one branch for both, nvcc holds the totals in registers throughout, and spills.
-    if (reduces<Epilogue> ? rows.border.has(i) : unfinished) rows.border.keep<T>(i, Wide<T>(total));
+    if (unfinished()) rows.border.keep<T>(i, Wide<T>(total));
   }
 };
 
@@ -213,12 +211,9 @@ template <class T>
 struct Store {
   static constexpr Offset bytes = sizeof(T);
   Span<T> y;
-  Span<T> rest;  // Takes the rows past the end of y.
 
   CAIRN_HD static int load(Index /*i*/) { return 0; }
-  CAIRN_HD void operator()(Index i, int /*loaded*/, T product) const {
-    (i < y.size ? y[i] : rest[i - y.size]) = product;
-  }
+  CAIRN_HD void operator()(Index i, int /*loaded*/, T product) const { y[i] = product; }
 };
 
 // out = in + factor A x. `in` may be `out`.
@@ -296,9 +291,10 @@ SumOf<Epilogue> multiply(const Operator& A, Range<Index> range, Span<const T> x,
                                     : multiply_slices_on_host(S.view(), rows, WithLowBits, x.data, epilogue));
     }
   }
-  return S.ragged
-             ? multiply_slices<SliceReader<T, WithLowBits, true>>(exec, sliced, S.view(), rows, x, epilogue)
-             : multiply_slices<SliceReader<T, WithLowBits, false>>(exec, sliced, S.view(), rows, x, epilogue);
+  return S.ragged ? multiply_slices<SliceReader<T, WithLowBits, RaggedLane>>(exec, sliced, S.view(), rows, x,
+                                                                             epilogue)
+                  : multiply_slices<SliceReader<T, WithLowBits, PaddedLane>>(exec, sliced, S.view(), rows, x,
+                                                                             epilogue);
 }
 
 // Takes the ghosts' values from `ghosts`, and leaves them in x. With a border, it follows a product of all

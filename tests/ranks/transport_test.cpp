@@ -121,9 +121,29 @@ TEST_P(Transports, AFailureInterruptsPeersThatPollAndTheyWorkAfterwards) {
   expect_right_halos();
 }
 
+TEST_P(Transports, WorkWhileRowsTravelLeavesThemWholeAndMayFail) {
+  const DistMatrix A = distribute(rows, partitions(rows)[0]);
+  const GlobalRows shared = export_rows(*exec, A.local(), A.columns(), A.halo().shared());
+  const auto values = [&](const std::function<void()>& meanwhile) {
+    return download(A.halo().send(Toward::ghosts, shared, INT64_MAX, meanwhile).val);
+  };
+  const Vector expected = values({});
+  int calls = 0;
+  EXPECT_EQ(values([&] { calls += download(numbered(A, 0)).empty() ? 0 : 1; }), expected);
+  EXPECT_EQ(calls, comm.size() > 1 ? 1 : 0);
+  if (comm.size() == 1) return;
+  const auto fail = [&] {
+    if (comm.rank() == 0) throw Error(Fault::out_of_memory, "rank 0 has failed");
+  };
+  EXPECT_THAT([&] { comm.collectively([&] { values(fail); }); },
+              testing::ThrowsMessage<Error>("rank 0 has failed"));
+  EXPECT_EQ(values({}), expected);
+}
+
 TEST_P(Transports, EachGivesASolveTheSameBits) {
   const std::string aware = GetParam() == Backend::checking ? " gpu-aware-mpi=on" : "";
-  for (const std::string words : {"rows-per-rank=0 matrix-format=sliced", "krylov=gmres cycle=w"}) {
+  for (const std::string words : {"rows-per-rank=0 matrix-format=sliced",
+                                  "rows-per-rank=20 matrix-format=sliced", "krylov=gmres cycle=w"}) {
     const Solved by_mpi = solve(grid(), partitions(grid())[0], options(words + " transport=mpi"));
     EXPECT_TRUE(by_mpi.result.converged);
     for (const std::string& other : {" transport=mpi" + aware, std::string(" transport=peer")})

@@ -91,7 +91,8 @@ TEST_P(Operators, ADeviceCanDoWithoutPadding) {
   EXPECT_LT(distance({times<float>(A, options, x)}, {product(dense(rows), x)}), 1e-6);
 }
 
-// Rows this long take several lanes each on a device.
+// Rows this long take several lanes each on a device. A coupling too faint to change a sum makes a slice
+// wide.
 TEST_P(Operators, RowsOfEveryLengthMultiplyExactly) {
   for (const int longest : {4, 21, 70, 300}) {
     Rows rows(301);
@@ -99,6 +100,7 @@ TEST_P(Operators, RowsOfEveryLengthMultiplyExactly) {
     for (const int i : below(301)) {
       x[i] = i % 13;
       for (const int e : below(1 + i * i % longest)) rows[i][(i + e) % 301] = 1 + (i + e) % 509;
+      if (i % 64 == 1) rows[i][i - 1] = 0x1p-70;
     }
     const DistMatrix A = distribute(rows, partitions(rows)[0]);
     EXPECT_EQ(times<double>(A, {Format::sliced, 1, Values::exact}, x), product(dense(rows), x));
@@ -128,6 +130,25 @@ TEST_P(Operators, VeryLongRowsAreSummedInPieces) {
     EXPECT_EQ(times<double>(A, {Format::csr}, x), expected);
     EXPECT_EQ(times<float>(A, {}, x), expected);
   }
+}
+
+TEST_P(Operators, OnlySlicesWhoseRowsAllSumToZeroSkipTheirSums) {
+  constexpr int n = 128;
+  Rows rows(n);
+  const Vector weights = random_vector(n, 1);
+  for (const int i : below(n)) {
+    const int before = (i + n - 1) % n;
+    rows[i][before] = rows[before][i] = -2 - weights[i];
+    rows[i][i] = 4 + weights[i] + weights[(i + 1) % n];
+  }
+  rows[70][70] += 0x1p-40;
+  const DistMatrix A = distribute(rows, Owners(n));
+  const Vector sums = times<float>(A, {Format::sliced}, Vector(n, 1));
+  for (const int i : below(n)) EXPECT_NEAR(sums[i], i == 70 ? 0x1p-40 : 0, i == 70 ? 0x1p-48 : 0) << i;
+  EXPECT_NEAR(times<double>(A, {Format::sliced, 0x1p200, Values::exact}, Vector(n, 1))[70], 0x1p160, 0x1p152);
+  if (A.rows() == 0 || exec->on_host()) return;
+  const std::vector<Slice> slices = download(pack(A, {Format::sliced}).local.sliced.value().slices);
+  for (const int s : below(n / slice_lanes)) EXPECT_EQ(slices.at(s).has_sums(), s == 70 / slice_lanes);
 }
 
 TEST_P(Operators, RoundingKeepsSymmetryAndRowSums) {

@@ -22,7 +22,7 @@ class CudaExec final : public Exec {
  public:
   static constexpr int most_reducing_blocks = 4096;
   static constexpr int largest_sum_bytes = 128;
-  static constexpr Offset streamed_bytes = 2 << 20;
+  static constexpr Offset streamed_bytes = 4 << 20;
 
   // How a kernel tells the host that it is done: it stores the ticket in pinned memory.
   struct Signal {

@@ -11,13 +11,15 @@
 namespace cairn::cuda_launch {
 
 inline constexpr int block_threads = 256;
+// A block holds its place until its last warp has ended, so kernels that give a team one row have small ones.
+inline constexpr int row_block_threads = 128;
 inline constexpr int most_block_threads = 1024;
 
 // Blocks on a multiprocessor for which the compiler must leave registers; 0 leaves it free.
 template <class Kernel>
-constexpr int least_blocks() {
+constexpr int least_blocks(int threads) {
 #if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000  // These hold 2048 threads.
-  if constexpr (requires { Kernel::most_registers; }) return 65536 / block_threads / Kernel::most_registers;
+  if constexpr (requires { Kernel::most_registers; }) return 65536 / threads / Kernel::most_registers;
 #endif
   return 0;
 }
@@ -84,14 +86,23 @@ __device__ void finish_sum(Sum sum, CudaExec::ReductionSpace space) {
   raise(space.done);
 }
 
+template <class Kernel>
+inline constexpr int threads_for = reduces<Kernel> ? block_threads : row_block_threads;
+
+// A block adds up each value of its totals with a warp.
+template <class Kernel>
+inline constexpr int streaming_threads =
+    std::extent_v<decltype(SumOf<Kernel>::value)> > row_block_threads / 32 ? block_threads
+                                                                           : row_block_threads;
+
 // `OneLane` makes the team's size a constant 1, which removes its shuffles and strides.
 template <bool OneLane, class Kernel>
-__global__ void __launch_bounds__(block_threads, least_blocks<Kernel>())
+__global__ void __launch_bounds__(threads_for<Kernel>, least_blocks<Kernel>(threads_for<Kernel>))
     over_rows(const Kernel kernel, Offset count, int lane_bits, CudaExec::ReductionSpace space) {
   follow_last_kernel<Kernel>();
   const int shift = OneLane ? 0 : lane_bits;
   const WarpTeam team(1 << shift);
-  const Offset first = (Offset{blockIdx.x} * block_threads + threadIdx.x) >> shift;
+  const Offset first = (Offset{blockIdx.x} * threads_for<Kernel> + threadIdx.x) >> shift;
   SumOf<Kernel> sum;
   if constexpr (reduces<Kernel>) {
     const Offset step = (Offset{gridDim.x} * block_threads) >> shift;
@@ -104,14 +115,15 @@ __global__ void __launch_bounds__(block_threads, least_blocks<Kernel>())
 
 // Each block adds its totals to what the block of the same number left in an earlier launch.
 template <bool OneLane, class Kernel>
-__global__ void __launch_bounds__(block_threads, least_blocks<Kernel>())
+__global__ void __launch_bounds__(streaming_threads<Kernel>, least_blocks<Kernel>(streaming_threads<Kernel>))
     stream_rows(const Kernel kernel, Offset first, Offset count, int lane_bits, SumOf<Kernel>* totals) {
   follow_last_kernel();
+  constexpr int threads = streaming_threads<Kernel>;
   using Value = std::remove_extent_t<decltype(totals->value)>;
   constexpr int values = std::extent_v<decltype(totals->value)>;
-  __shared__ Value of_thread[values][block_threads];
+  __shared__ Value of_thread[values][threads];
   const int shift = OneLane ? 0 : lane_bits;
-  const Offset i = first + ((blockIdx.x * block_threads + threadIdx.x) >> shift);
+  const Offset i = first + ((blockIdx.x * threads + threadIdx.x) >> shift);
   SumOf<Kernel> sum;
   if (i < count) call(kernel, sum, WarpTeam(1 << shift), i);
 #pragma unroll
@@ -120,12 +132,12 @@ __global__ void __launch_bounds__(block_threads, least_blocks<Kernel>())
 
   // A warp for each value.
 #pragma unroll
-  for (int round = 0; round < values; round += block_threads / 32) {
+  for (int round = 0; round < values; round += threads / 32) {
     const int n = round + threadIdx.x / 32;
     if (n >= values) return;
     Value total = 0;
 #pragma unroll
-    for (int start = 0; start < block_threads; start += 32) total += of_thread[n][start + threadIdx.x % 32];
+    for (int start = 0; start < threads; start += 32) total += of_thread[n][start + threadIdx.x % 32];
 #pragma unroll
     for (int distance = 1; distance < 32; distance *= 2) total += exchange_with_lane(total, ~0U, distance);
     if (threadIdx.x % 32 == 0) totals[blockIdx.x][n] = first > 0 ? totals[blockIdx.x][n] + total : total;
@@ -147,7 +159,7 @@ inline int lane_bits_of(const Work& work) { return std::countr_zero(static_cast<
 template <bool OneLane, class Kernel>
 void start_rows(const CudaExec& exec, const Work& work, const Kernel& kernel,
                 const CudaExec::ReductionSpace& space) {
-  Offset blocks = ceil_div(work.count * work.lanes, block_threads);
+  Offset blocks = ceil_div(work.count * work.lanes, threads_for<Kernel>);
   if constexpr (reduces<Kernel>) {
     static const int resident = [] {
       int count = 0;
@@ -159,21 +171,21 @@ void start_rows(const CudaExec& exec, const Work& work, const Kernel& kernel,
     blocks =
         smaller<Offset>(blocks, smaller(resident * exec.multiprocessors(), CudaExec::most_reducing_blocks));
   }
-  start<over_rows<OneLane, Kernel>>(exec, blocks, block_threads, 0, kernel, work.count, lane_bits_of(work),
-                                    space);
+  start<over_rows<OneLane, Kernel>>(exec, blocks, threads_for<Kernel>, 0, kernel, work.count,
+                                    lane_bits_of(work), space);
 }
 
 template <bool OneLane, Streaming Kernel>
 void start_rows(const CudaExec& exec, const Work& work, const Kernel& kernel,
                 const CudaExec::ReductionSpace& space) {
   using Sum = SumOf<Kernel>;
+  constexpr int threads = streaming_threads<Kernel>;
   constexpr Offset most_blocks = CudaExec::streamed_bytes / sizeof(Sum);
-  const Offset blocks = ceil_div(work.count * work.lanes, block_threads);
+  const Offset blocks = ceil_div(work.count * work.lanes, threads);
   Sum* totals = static_cast<Sum*>(space.streamed);
   for (Offset done = 0; done < blocks; done += most_blocks) {
-    start<stream_rows<OneLane, Kernel>>(exec, smaller(blocks - done, most_blocks), block_threads, 0, kernel,
-                                        done * block_threads / work.lanes, work.count, lane_bits_of(work),
-                                        totals);
+    start<stream_rows<OneLane, Kernel>>(exec, smaller(blocks - done, most_blocks), threads, 0, kernel,
+                                        done * threads / work.lanes, work.count, lane_bits_of(work), totals);
   }
   start_rows<true>(exec, {smaller(blocks, most_blocks)}, MergeTotals<Sum>{totals}, space);
 }
@@ -199,7 +211,7 @@ SumOf<Kernel> launch_rows(const CudaExec& exec, const Work& work, const Kernel& 
 }
 
 template <class Team, class Kernel>
-__global__ void __launch_bounds__(block_threads, least_blocks<Kernel>())
+__global__ void __launch_bounds__(block_threads, least_blocks<Kernel>(block_threads))
     over_rows_in_shared(const Kernel kernel, Offset count, int lanes, int scratch_bytes) {
   follow_last_kernel();
   extern __shared__ __align__(16) std::byte shared[];

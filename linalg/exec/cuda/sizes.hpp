@@ -10,7 +10,7 @@ inline constexpr double busy_threads = 1e5;
 // About twice the warps that run at once: a warp this far ahead is still to start.
 inline constexpr int warps_ahead = 16384;
 // No more blocks than this run at once.
-inline constexpr int resident_blocks = 2048;
+inline constexpr int resident_blocks = 4096;
 // With more entries than this, one row takes a few lanes longer than a million short rows take the GPU.
 inline constexpr int long_row = 2048;
 // The lanes that the GPU gets through while one lane waits for one entry of its row.

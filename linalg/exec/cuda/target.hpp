@@ -31,6 +31,13 @@ CAIRN_HD std::int64_t gpu_nanoseconds() {
 CAIRN_HD void prefetch(const void* address) { asm volatile("prefetch.global.L2 [%0];" ::"l"(address)); }
 
 template <class T>
+CAIRN_HD T* in_register(T* address) {
+  asm("" : "+l"(address));
+  __builtin_assume(__isGlobal(address));
+  return address;
+}
+
+template <class T>
 CAIRN_HD T read_once(const T& value) {
   std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t> bits;
   if constexpr (sizeof(T) == 8) {

@@ -28,6 +28,12 @@ CAIRN_HD void prefetch(const void* address) {
   asm volatile("");  // GCC drops calls to a function that only prefetches.
 }
 
+// An address in a device's memory that nvcc is to keep, and not form again from its terms at each use.
+template <class T>
+CAIRN_HD T* in_register(T* address) {
+  return address;
+}
+
 // Reads 4 or 8 bytes that the kernel does not write, and leaves a GPU's L1 cache to other data.
 template <class T>
 CAIRN_HD T read_once(const T& value) {
