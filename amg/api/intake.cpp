@@ -73,8 +73,9 @@ struct Carrier {
     const OffDiagonalBlock block = A.off_diagonal.value_or(OffDiagonalBlock{});
     require(block.offsets.data != nullptr || block.columns.data == nullptr, "an array of the matrix is null");
     require(!A.counts_from_one || !A.off_diagonal, "a matrix in two blocks must count from 0");
-    return {entries(A.offsets, A.columns, A.rows, A.counts_from_one ? 1 : 0),
-            block.offsets.data == nullptr ? 0 : entries(block.offsets, block.columns, A.rows)};
+    const Offset own = entries(A.offsets, A.columns, A.rows, A.counts_from_one ? 1 : 0);
+    require(own <= A.capacity, "the matrix's last offset lies beyond its columns or its values");
+    return {own, block.offsets.data == nullptr ? 0 : entries(block.offsets, block.columns, A.rows)};
   }
 
   // The off-diagonal block's follow the others.

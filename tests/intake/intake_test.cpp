@@ -171,6 +171,14 @@ TEST_P(Intakes, CountRowsAndColumnsFromOneInRefusals) {
   }
 }
 
+TEST_P(Intakes, RefuseOffsetsBeyondTheCapacity) {
+  const Rows A = grid_laplacian(4, 3, 3);
+  Given<std::int32_t> given(A, partitions(A)[0], comm.rank(), Order::ascending, false);
+  Matrix matrix = given.matrix();
+  matrix.capacity = std::ssize(given.own.columns) - (last_rank() ? 1 : 0);
+  expect_refused(matrix, "beyond its columns");
+}
+
 TEST_P(Intakes, RefuseEntriesOutsideTheirBlocks) {
   if (comm.size() == 1) GTEST_SKIP() << "one rank has one block";
   const Rows A = grid_laplacian(4, 3, 3);

@@ -28,12 +28,13 @@ Integers integers_of(nb::handle view) {
 
 Matrix matrix_of(nb::handle csr) {
   const Memory memory = memory_of(csr.attr("values"));
-  return {nb::cast<std::int64_t>(csr.attr("rows")),
-          integers_of(csr.attr("offsets")),
-          integers_of(csr.attr("columns")),
-          address_of<const double>(csr.attr("values")),
-          memory,
-          nb::cast<bool>(csr.attr("lent"))};
+  return {.rows = nb::cast<std::int64_t>(csr.attr("rows")),
+          .offsets = integers_of(csr.attr("offsets")),
+          .columns = integers_of(csr.attr("columns")),
+          .values = address_of<const double>(csr.attr("values")),
+          .memory = memory,
+          .borrow = nb::cast<bool>(csr.attr("lent")),
+          .capacity = nb::cast<std::int64_t>(csr.attr("capacity"))};
 }
 
 template <void (Solver::*take)(const Matrix&)>
@@ -99,6 +100,12 @@ nb::object statistics(Session& session) {
                               all.notes);
 }
 
+std::vector<std::string> notes(Session& session) {
+  std::vector<std::string> all;
+  session.run([&](Solver& solver) { all = solver.statistics().notes; });
+  return all;
+}
+
 nb::list describe_options() {
   nb::list all;
   for (const OptionInfo& option : Options::describe()) {
@@ -144,6 +151,7 @@ void define(nb::module_& module) {
       .def("update", give_matrix<&Solver::update>, any, nb::arg().none())
       .def("solve", solve, any, any, any, any, nb::arg().none())
       .def("apply", apply)
+      .def("notes", notes)
       .def("statistics", statistics);
   module.def("check_option",
              [](const std::string& name, const std::string& value) { Options().set(name, value); });

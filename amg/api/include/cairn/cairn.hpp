@@ -78,6 +78,8 @@ struct Matrix {
   bool same_pattern = false;
   // Offsets and columns count from 1, as in Fortran. There can then be no off-diagonal block.
   bool counts_from_one = false;
+  // The length of the shorter of `columns` and `values`, if it is known. Offsets that pass it are refused.
+  std::int64_t capacity = INT64_MAX;
 };
 
 enum class Storage { by_rows, by_columns };

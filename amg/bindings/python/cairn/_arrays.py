@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import math
 import sys
 from abc import ABC, abstractmethod
@@ -13,8 +14,14 @@ import numpy as np
 from ._errors import BadInput
 
 
+@functools.cache
+def _name_of(dtype: np.dtype[Any]) -> str:
+    """NumPy works the name out anew each time, which takes as long as the rest of a view."""
+    return dtype.name
+
+
 class View(ABC):
-    """A C-ordered array of a given type, which is the caller's own array if that is one already."""
+    """A C-ordered array of int32, int64 or float64, which is the caller's own array if it is one."""
 
     array: Any
     address: int
@@ -22,7 +29,7 @@ class View(ABC):
 
     def __init__(self, array: Any, type_name: str) -> None:
         self.shape: tuple[int, ...] = tuple(array.shape)
-        self.bits = 8 * np.dtype(type_name).itemsize
+        self.bits = 32 if type_name == "int32" else 64
 
     @abstractmethod
     def new_like(self) -> View:
@@ -52,14 +59,17 @@ class NumPyView(View):
 class CuPyView(View):
     def __init__(self, array: Any, type_name: str) -> None:
         super().__init__(array, type_name)
-        with array.device:
-            self.array = array.astype(type_name, order="C", copy=False)
-        self.address = self.array.data.ptr
-        self.gpu = self.array.device.id
+        device = array.device
+        if _name_of(array.dtype) != type_name or not array.flags.c_contiguous:
+            with device:
+                array = array.astype(type_name, order="C")
+        self.array = array
+        self.address = array.data.ptr
+        self.gpu = device.id
 
     def new_like(self) -> View:
         with self.array.device:
-            return CuPyView(sys.modules["cupy"].empty(self.shape), "float64")
+            return CuPyView(sys.modules["cupy"].ndarray(self.shape), "float64")
 
     def on_its_gpu(self) -> contextlib.AbstractContextManager[object]:
         return sys.modules["cupy"].cuda.Device(self.gpu)  # type: ignore[no-any-return]
@@ -99,9 +109,9 @@ def _classify(given: Any) -> tuple[type[View], Any, str]:
     if is_from(given, "torch", "Tensor"):
         return TorchView, given, str(given.dtype).removeprefix("torch.")
     if is_from(given, "cupy", "ndarray"):
-        return CuPyView, given, given.dtype.name
+        return CuPyView, given, _name_of(given.dtype)
     array = np.asarray(given)
-    return NumPyView, array, array.dtype.name
+    return NumPyView, array, _name_of(array.dtype)
 
 
 def doubles(given: Any, what: str) -> View:

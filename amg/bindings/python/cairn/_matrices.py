@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import sys
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import scipy.sparse
 
@@ -12,13 +11,14 @@ from ._arrays import View, doubles, indices, is_from
 from ._errors import BadInput
 
 
-@dataclass(frozen=True)
-class Csr:
+class Csr(NamedTuple):
     rows: int
     width: int
     offsets: View
     columns: View
     values: View
+    capacity: int
+    """The entries that both `columns` and `values` have room for."""
     block_size: int | None
     """Of a matrix that came in square blocks."""
     lent: bool
@@ -63,9 +63,9 @@ def as_csr(given: Any, *, short_lived: bool) -> Csr:
     offsets, columns, values = indices(parts[0]), indices(parts[1]), doubles(parts[2], "A's values")
     if offsets.shape != (rows + 1,) or len(values.shape) != 1:
         raise BadInput("A's arrays do not fit its shape")
-    if int(offsets.array[-1]) > min(columns.shape[0], values.shape[0]):
-        raise BadInput("A's last offset lies beyond its columns or its values")
+    capacity = min(columns.shape[0], values.shape[0])
     height, breadth = getattr(A, "blocksize", (1, 1))
     # SciPy rearranges a matrix's arrays in place in many calls that seem only to read it.
     lent = short_lived or values.gpu is not None
-    return Csr(rows, width, offsets, columns, values, height if height == breadth > 1 else None, lent)
+    block_size = height if height == breadth > 1 else None
+    return Csr(rows, width, offsets, columns, values, capacity, block_size, lent)

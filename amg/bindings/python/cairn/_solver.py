@@ -220,7 +220,10 @@ class Solver:
                 self._shape = (matrix.rows, matrix.width)
                 self._from_cupy = isinstance(matrix.values, _arrays.CuPyView)
                 self._lent = matrix if matrix.lent else None
-            self.statistics = session.statistics()
+            self._look_at(session)
+
+    def _look_at(self, session: _serial.Session) -> None:
+        self.statistics = session.statistics()
 
     def _solve(
         self, b: Any, x0: Any, options: dict[str, Any], view: Callable[[Any, int, str], View]
@@ -243,12 +246,17 @@ class Solver:
                     for name in passing:
                         session.set(name, self._options.get(name, _solve_defaults()[name]))
                 if any(info.notes for info in infos):  # The solver may have built its hierarchy anew.
-                    self.statistics = session.statistics()
+                    self._look_at(session)
         return x.array, infos
 
 
 class _SingleUse(Solver):
     _short_lived = True
+    notes: list[str]
+
+    def _look_at(self, session: _serial.Session) -> None:
+        """No caller sees the rest of its statistics."""
+        self.notes = session.notes()
 
 
 def solve(A: Any, b: Any, x0: Any = None, **options: Any) -> tuple[Any, Info]:
@@ -257,7 +265,7 @@ def solve(A: Any, b: Any, x0: Any = None, **options: Any) -> tuple[Any, Info]:
     It takes the keywords of `Solver`, and is otherwise as `Solver.solve`. The notes include the setup's.
     """
     with _SingleUse(A, **options) as solver:
-        notes = solver.statistics.notes
+        notes = solver.notes
         x, (info,) = solver._solve(b, x0, {}, _arrays.vector)
     info.notes[:0] = notes
     _warn_unless_converged(info)
