@@ -264,7 +264,8 @@ def solve(A: Any, b: Any, x0: Any = None, **options: Any) -> tuple[Any, Info]:
 
     It takes the keywords of `Solver`, and is otherwise as `Solver.solve`. The notes include the setup's.
     """
-    with _SingleUse(A, **options) as solver:
+    solver = _SingleUse(A, **options)
+    with solver:
         notes = solver.notes
         x, (info,) = solver._solve(b, x0, {}, _arrays.vector)
     info.notes[:0] = notes
