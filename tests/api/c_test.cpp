@@ -23,7 +23,7 @@ class CInterface : public OnDevice {
   void SetUp() override {
     OnDevice::SetUp();
     if (IsSkipped()) return;
-    const std::string text = " coarsest-size = 20, device=" + GetParam() + ",reusable=on\n";
+    const std::string text = " coarsest-size = 20, device=" + GetParam() + ",reusable=on,transport=mpi\n";
     ASSERT_EQ(cairn_create_f(MPI_Comm_c2f(MPI_COMM_WORLD), text.c_str(), nullptr, &solver), CAIRN_OK);
   }
   void TearDown() override { cairn_destroy(solver); }
@@ -138,8 +138,9 @@ TEST_P(CInterface, OneRanksMistakeIsAStatusOnAllAndTheSolverGoesOn) {
   EXPECT_THAT(x, is_close_to(system.answer));
 }
 
+// The transport is named, because a trial could choose differently for the two.
 TEST_P(CInterface, ReportsWhatTheCxxInterfaceReports) {
-  Solver twin(MPI_COMM_WORLD, options().set("reusable", "on"));
+  Solver twin(MPI_COMM_WORLD, options().set("reusable", "on").set("transport", "mpi"));
   std::vector<std::string> expected_lines;
   std::vector<std::string> lines;
   twin.on_progress([&](std::string_view line) { expected_lines.emplace_back(line); });
