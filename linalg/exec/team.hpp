@@ -63,8 +63,6 @@ struct TeamBase {
   CAIRN_HD T add(T& target, std::type_identity_t<T> amount) const {
     return add_in_team(target, amount);
   }
-  // The same for an amount of 1, where many lanes come at once.
-  CAIRN_HD Index count_in(Index& counter) const { return add(counter, 1); }
   CAIRN_HD Index replace(Index& target, Index expected, Index desired) const {
     return replace_in_team(target, expected, desired);
   }

@@ -16,11 +16,6 @@ class Table {
     std::uint32_t high;
   };
 
-  struct Counts {
-    Index entries;
-    Index listed;
-  };
-
  public:
   // Odd, so that steps of a power of two reach every cell.
   CAIRN_HD static Index size_for(Index capacity) { return (capacity + capacity / 4 + 8) | 1; }
@@ -33,8 +28,8 @@ class Table {
   CAIRN_HD Table(const Team& team, std::byte* scratch, Index capacity)
       : size_(size_for(capacity)),
         capacity_(capacity),
-        counts_(reinterpret_cast<Counts*>(scratch)),
-        cells_(reinterpret_cast<Cell*>(counts_ + 1)),
+        count_(reinterpret_cast<Index*>(scratch)),
+        cells_(reinterpret_cast<Cell*>(count_ + 1)),
         places_(reinterpret_cast<Index*>(cells_ + size_)) {
     CAIRN_NO_UNROLL
     for (const Index word : team.share(below(static_cast<Index>(cleared_bytes(size_) / 8))))
@@ -60,23 +55,21 @@ class Table {
       if (cells_[place].key == key) break;
       place = smaller(place + step, place + step - size);
     } while (place != home);
-    if (added) team.add(counts_->entries, 1);
+    if (added) {
+      const Index entry = team.add(*count_, 1);
+      if (entry < capacity_) places_[entry] = static_cast<Index>(place);
+    }
     add_to_halves(team, cells_[place].low, cells_[place].high, value);
   }
 
-  // Lists the entries, in no fixed order. All lanes call it after their last add.
+  // All lanes call it after their last add. The entries are in no fixed order.
   template <class Team>
-  CAIRN_HD void close(const Team& team) {
-    team.sync();
-    CAIRN_NO_UNROLL
-    for (const Index place : team.share(below(overflowed() ? 0 : size_))) {
-      if (cells_[place].key != unused) places_[team.count_in(counts_->listed)] = place;
-    }
+  CAIRN_HD static void close(const Team& team) {
     team.sync();
   }
 
   CAIRN_HD Index capacity() const { return capacity_; }
-  CAIRN_HD Index count() const { return counts_->entries; }
+  CAIRN_HD Index count() const { return *count_; }
   CAIRN_HD bool overflowed() const { return count() > capacity_; }
 
   // What follows is for a table that is closed and has not overflowed.
@@ -109,14 +102,14 @@ class Table {
   }
 
  private:
-  // Rounded up to whole words of 8 bytes, which takes in the first of the places.
+  // Whole words of 8 bytes, since the size is odd.
   CAIRN_HD static Offset cleared_bytes(Index size) {
-    return Offset{sizeof(Counts)} + size * Offset{sizeof(Cell)} + Offset{sizeof(Index)};
+    return Offset{sizeof(Index)} + size * Offset{sizeof(Cell)};
   }
 
   Index size_;
   Index capacity_;
-  Counts* counts_;
+  Index* count_;
   Cell* cells_;
   Index* places_;  // Of the entries.
 };

@@ -258,7 +258,7 @@ void launch_with_scratch(const CudaExec& exec, const Work& work, Offset scratch_
   } else if (work.lanes > 32) {
     launch_in_shared<BlockTeam<block_threads>>(exec, work, 1, scratch_bytes, kernel);
   } else {
-    int teams = 128 / work.lanes;
+    int teams = 64 / work.lanes;
     while (teams > 1 && teams * scratch_bytes > room / 4) teams /= 2;
     launch_in_shared<WarpTeam>(exec, work, teams, scratch_bytes, kernel);
   }

@@ -19,19 +19,6 @@ CAIRN_HD T exchange_with_lane(T value, [[maybe_unused]] unsigned mask, [[maybe_u
   return value;
 }
 
-// Adds one for each of the lanes `among` that are here, with one atomic for all, and returns each one's turn.
-CAIRN_HD Index count_together([[maybe_unused]] Index& counter, [[maybe_unused]] unsigned among) {
-  Index turn = 0;
-#ifdef __CUDA_ARCH__
-  const unsigned here = __activemask();
-  among &= here;
-  const int before = __popc(among & ((1U << (threadIdx.x & 31)) - 1));
-  if (before == 0) turn = atomicAdd(&counter, __popc(among));
-  turn = __shfl_sync(here, turn, __ffs(among) - 1) + before;
-#endif
-  return turn;
-}
-
 // 1 to 32 neighbouring lanes of a warp; a power of two.
 struct WarpTeam : TeamBase<WarpTeam> {
   int index;
@@ -66,7 +53,6 @@ struct WarpTeam : TeamBase<WarpTeam> {
         [&](unsigned among, int distance) { value = op(value, exchange_with_lane(value, among, distance)); });
     return value;
   }
-  CAIRN_HD Index count_in(Index& counter) const { return count_together(counter, mask); }
   CAIRN_HD int sum_before(int value) const {
     int before = 0;
     butterfly([&](unsigned among, int distance) {
@@ -108,7 +94,6 @@ struct BlockTeam : TeamBase<BlockTeam<MostLanes>> {
     __syncthreads();
 #endif
   }
-  CAIRN_HD static Index count_in(Index& counter) { return count_together(counter, 0xFFFFFFFFU); }
   template <class T, class Op>
   CAIRN_HD T combine(T value, [[maybe_unused]] Op op) const {
 #ifdef __CUDA_ARCH__
