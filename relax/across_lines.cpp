@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "linalg/exec/launch.hpp"
-#include "relax/lines.hpp"
 
 namespace cairn {
 namespace {
@@ -49,10 +48,9 @@ struct SumAcrossLines {
 
 }  // namespace
 
-Buffer<float> ratios_across_lines(const Exec& exec, const Csr& A, double contrast) {
-  const Buffer<LineLinks> links = strongest_links(exec, A, contrast, true);
+Buffer<float> ratios_across_lines(const Exec& exec, const Csr& A, Span<const LineLinks> links) {
   Buffer<float> ratios(exec, A.rows);
-  for_each_row(exec, A.pass(12, 12), SumAcrossLines{A.view(), links.view(), ratios.span()});
+  for_each_row(exec, A.pass(12, 12), SumAcrossLines{A.view(), links, ratios.span()});
   return ratios;
 }
 

@@ -1,7 +1,7 @@
 // What is left of a matrix for an error that the line smoother has made smooth along its lines.
 #pragma once
 
-#include "linalg/sparse/csr.hpp"
+#include "relax/lines.hpp"
 
 namespace cairn {
 
@@ -10,7 +10,6 @@ namespace cairn {
 // no sum is positive, the layer is isotropic, and can be coarsened along with the lines.
 //
 // Returns each row's positive sums over its negative ones, and infinity for a row that is on no line.
-// `contrast` is as in strongest_links, and A must be symmetric.
-Buffer<float> ratios_across_lines(const Exec& exec, const Csr& A, double contrast);
+Buffer<float> ratios_across_lines(const Exec& exec, const Csr& A, Span<const LineLinks> links);
 
 }  // namespace cairn

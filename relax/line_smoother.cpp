@@ -140,10 +140,11 @@ class LineJacobi final : public Smoother<T> {
 
 template <class T>
 std::unique_ptr<LineJacobi<T>> with_given_weight(const DistMatrix& A, const Operator& packed,
-                                                 const SmootherOptions& options) {
+                                                 const SmootherOptions& options, Buffer<LineLinks> links) {
   const Exec& exec = A.exec();
-  const Lines lines = trace_lines(
-      exec, strongest_links(exec, A.local(), options.line_contrast, options.symmetric_matrix), longest_line);
+  if (links.empty())
+    links = strongest_links(exec, A.local(), options.line_contrast, options.symmetric_matrix);
+  const Lines lines = trace_lines(exec, std::move(links), longest_line);
   Buffer<LineRow> rows(exec, A.rows());
   Buffer<Weight<T>> W(exec, A.rows());
   const double rounding = packed.rounded() ? packing_error : 0;
@@ -158,14 +159,14 @@ std::unique_ptr<LineJacobi<T>> with_given_weight(const DistMatrix& A, const Oper
 
 template <class T>
 std::unique_ptr<Smoother<T>> make_line_smoother(const DistMatrix& A, const DistOperator& packed,
-                                                const SmootherOptions& options) {
-  std::unique_ptr<LineJacobi<T>> smoother = with_given_weight<T>(A, packed.local, options);
+                                                const SmootherOptions& options, Buffer<LineLinks> links) {
+  std::unique_ptr<LineJacobi<T>> smoother = with_given_weight<T>(A, packed.local, options, std::move(links));
   if (options.weight == 0) smoother->choose_weight(A, packed);
   return smoother;
 }
 template std::unique_ptr<Smoother<float>> make_line_smoother(const DistMatrix&, const DistOperator&,
-                                                             const SmootherOptions&);
+                                                             const SmootherOptions&, Buffer<LineLinks>);
 template std::unique_ptr<Smoother<double>> make_line_smoother(const DistMatrix&, const DistOperator&,
-                                                              const SmootherOptions&);
+                                                              const SmootherOptions&, Buffer<LineLinks>);
 
 }  // namespace cairn

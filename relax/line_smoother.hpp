@@ -6,8 +6,9 @@
 
 namespace cairn {
 
+// `links` are the strongest_links of A, or empty if they are still to be found.
 template <class T>
 std::unique_ptr<Smoother<T>> make_line_smoother(const DistMatrix& A, const DistOperator& packed,
-                                                const SmootherOptions& options);
+                                                const SmootherOptions& options, Buffer<LineLinks> links);
 
 }  // namespace cairn

@@ -16,7 +16,8 @@ std::unique_ptr<Smoother<T>> make_smoother(const DistMatrix& A, const DistOperat
   }
   if (hints.nodes && (options.method == Smoothing::jacobi || options.method == Smoothing::chebyshev))
     return make_block_smoother<T>(A, packed, options, *hints.nodes);
-  if (options.method == Smoothing::line) return make_line_smoother<T>(A, packed, options);
+  if (options.method == Smoothing::line)
+    return make_line_smoother<T>(A, packed, options, std::move(hints.links));
   return make_polynomial_smoother<T>(A, packed, options);
 }
 template std::unique_ptr<Smoother<float>> make_smoother(const DistMatrix&, const DistOperator&,

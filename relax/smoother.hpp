@@ -7,6 +7,7 @@
 
 #include "linalg/dist/dist_matrix.hpp"
 #include "linalg/dist/dist_operator.hpp"
+#include "relax/lines.hpp"
 #include "relax/point_steps.hpp"
 
 namespace cairn {
@@ -42,6 +43,7 @@ struct NodeHints;
 struct LevelHints {
   int block_size = 1;                // Consecutive rows that belong to one node.
   std::shared_ptr<NodeHints> nodes;  // Null unless the level was coarsened by aggregation.
+  Buffer<LineLinks> links;           // Those that coarsening has found, until a line smoother takes them.
 };
 
 // Where in the cycle a smoother runs.

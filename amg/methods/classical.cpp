@@ -8,16 +8,18 @@
 namespace cairn {
 namespace {
 
-Strength strength_of(const DistMatrix& A, const ClassicalSettings& settings) {
+Strength strength_of(const DistMatrix& A, const ClassicalSettings& settings, LevelHints& hints) {
   if (settings.line_contrast == 0) return strong_couplings(A, settings.strength);
   const auto stage = A.exec().ledger().open(Stage::strength);
+  hints.links = strongest_links(A.exec(), A.local(), settings.line_contrast, true);
   return strong_couplings(A, settings.strength,
-                          ratios_across_lines(A.exec(), A.local(), settings.line_contrast).view());
+                          ratios_across_lines(A.exec(), A.local(), hints.links.view()).view());
 }
 
 // Empty when coarsening stalls. S and the splitting are freed before the Galerkin product.
-std::optional<Prolongator> prolongator(const DistMatrix& A, const ClassicalSettings& settings) {
-  const Strength S = strength_of(A, settings);
+std::optional<Prolongator> prolongator(const DistMatrix& A, const ClassicalSettings& settings,
+                                       LevelHints& hints) {
+  const Strength S = strength_of(A, settings, hints);
   const Splitting cf = coarsen(S, settings.coarsening, settings.aggressive);
   const Global kept = cf.partition.total();  // Global, so all ranks leave together.
   if (kept == 0 || kept == A.partition().total()) return std::nullopt;
@@ -38,12 +40,13 @@ class Classical final : public Method {
       unknowns_ = sizes_.empty() ? interleaved_unknowns(A, block_size_) : clone(A.exec(), unknowns_);
     sizes_.push_back({A.partition().total(), A.total_entries()});
     const ClassicalSettings settings = policy_(sizes_);
-    std::optional<Prolongator> P = prolongator(blocks ? within_unknowns(A, unknowns_) : A, settings);
+    LevelHints hints;
+    std::optional<Prolongator> P = prolongator(blocks ? within_unknowns(A, unknowns_) : A, settings, hints);
     if (!P) return std::nullopt;
     const Partition coarse = owners(P->columns.partition);
     SlotTransfer transfer = with_transpose(A, std::move(*P), coarse);
     if (blocks) unknowns_ = coarse_unknowns(unknowns_, transfer);
-    Step step{make_transfer(std::move(transfer))};
+    Step step{make_transfer(std::move(transfer)), std::move(hints)};
     if (settings.dropped_share > 0)
       step.transfer = sparsified(std::move(step.transfer), settings.dropped_share);
     return step;

@@ -87,7 +87,8 @@ TEST_P(StrongCouplings, AcrossLinesOnlyAnAnisotropicLayerRaisesTheThreshold) {
   const auto at_centre = [&](double width, double height) {
     const Rows rows = trilinear({Vector(6, 1), Vector(6, width), graded(6, height, 1.2 * height)});
     const DistMatrix A = distribute(rows, Owners(rows.size()));
-    const Buffer<float> ratios = ratios_across_lines(*exec, A.local(), 1.5);
+    const Buffer<float> ratios =
+        ratios_across_lines(*exec, A.local(), strongest_links(*exec, A.local(), 1.5, true).view());
     const Strength S = strong_couplings(A, {0.25, 1, 2}, ratios.view());
     return std::pair(gather(A, ratios.view())[centre], gather(A, S.degree.view())[centre]);
   };
