@@ -83,6 +83,7 @@ struct Carrier {
     const double* more = A.off_diagonal ? A.off_diagonal->values : nullptr;
     require((entries[0] == 0 || A.values != nullptr) && (entries[1] == 0 || more != nullptr),
             "an array of the matrix is null");
+    require(entries[0] <= A.capacity, "the matrix has fewer values than the one that it updates");
     if (entries[1] == 0) return take<double>({A.values, entries[0]}, A.borrow);
     Buffer<double> both(to, entries[0] + entries[1]);
     copy(from, {A.values, entries[0]}, to, both.span());

@@ -177,6 +177,11 @@ TEST_P(Intakes, RefuseOffsetsBeyondTheCapacity) {
   Matrix matrix = given.matrix();
   matrix.capacity = std::ssize(given.own.columns) - (last_rank() ? 1 : 0);
   expect_refused(matrix, "beyond its columns");
+
+  take(given.matrix());
+  Matrix update = given.values_alone();
+  update.capacity = matrix.capacity;
+  expect_refused(update, "fewer values", true);
 }
 
 TEST_P(Intakes, RefuseEntriesOutsideTheirBlocks) {

@@ -78,7 +78,8 @@ struct Matrix {
   bool same_pattern = false;
   // Offsets and columns count from 1, as in Fortran. There can then be no off-diagonal block.
   bool counts_from_one = false;
-  // The length of the shorter of `columns` and `values`, if it is known. Offsets that pass it are refused.
+  // The length of the shorter of `columns` and `values`, if it is known. A matrix or an update that needs
+  // more is refused.
   std::int64_t capacity = INT64_MAX;
 };
 
