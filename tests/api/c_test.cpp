@@ -23,7 +23,12 @@ class CInterface : public OnDevice {
   void SetUp() override {
     OnDevice::SetUp();
     if (IsSkipped()) return;
-    const std::string text = " coarsest-size = 20, device=" + GetParam() + ",reusable=on,transport=mpi\n";
+    create("auto");
+  }
+  void create(const std::string& transport) {
+    cairn_destroy(solver);
+    const std::string text =
+        " coarsest-size = 20, device=" + GetParam() + ",reusable=on,transport=" + transport + "\n";
     ASSERT_EQ(cairn_create_f(MPI_Comm_c2f(MPI_COMM_WORLD), text.c_str(), nullptr, &solver), CAIRN_OK);
   }
   void TearDown() override { cairn_destroy(solver); }
@@ -140,6 +145,7 @@ TEST_P(CInterface, OneRanksMistakeIsAStatusOnAllAndTheSolverGoesOn) {
 
 // The transport is named, because a trial could choose differently for the two.
 TEST_P(CInterface, ReportsWhatTheCxxInterfaceReports) {
+  create("mpi");
   Solver twin(MPI_COMM_WORLD, options().set("reusable", "on").set("transport", "mpi"));
   std::vector<std::string> expected_lines;
   std::vector<std::string> lines;
