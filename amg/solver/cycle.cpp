@@ -93,7 +93,7 @@ typename Cycle<T>::Level Cycle<T>::make_level(const Plan& plan, const Hierarchy&
     const auto stage = context_.ledger.open(Stage::coarsest);
     level.direct = std::make_shared<CoarseSolver>(A, plan.properties.scale);
   } else {
-    level.smoother = make_smoother<T>(A, *packed, smoother_for(plan, depth, hints), hints);
+    level.smoother = make_smoother<T>(A, *packed, smoother_for(plan, depth), hints);
   }
   if (packed->local.sliced) packed->local.sliced->shapes = {};
   if (!last) level.link->P.halo->sharers();

@@ -208,7 +208,7 @@ TEST(Plans, ASturdierHierarchyIsOfferedOnceAndKeepsWhatTheUserChose) {
   const Plan plan = make_plan(sturdy.value_or(asked), A, {});
   EXPECT_EQ(plan.config.aggressive_levels, 0);
   EXPECT_EQ(plan.config.strength.threshold, 0.5);
-  EXPECT_EQ(smoother_for(plan, 0, {}).method, Smoothing::chebyshev);
+  EXPECT_EQ(smoother_for(plan, 0).method, Smoothing::chebyshev);
   EXPECT_FALSE(sturdier_config(asked, plan));
   const Config fixed = make_config({{"aggressive-levels", "1"}, {"smoother", "jacobi"}});
   EXPECT_FALSE(sturdier_config(fixed, make_plan(fixed, A, {})));

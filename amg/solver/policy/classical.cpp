@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "amg/solver/policy/cost.hpp"
+#include "amg/solver/policy/tolerances.hpp"
 
 namespace cairn {
 namespace {
@@ -140,14 +141,16 @@ void choose_classical(Plan& plan) {
 ClassicalSettings classical_settings(const Plan& plan, const std::vector<LevelSize>& levels) {
   const Config& config = plan.config;
   const auto depth = std::ssize(levels) - 1;
-  ClassicalSettings settings{config.strength,      0,
-                             config.coarsening,    depth < config.aggressive_levels,
-                             config.interpolation, config.sparsify};
+  ClassicalSettings settings{.strength = config.strength,
+                             .coarsening = config.coarsening,
+                             .aggressive = depth < config.aggressive_levels,
+                             .interpolation = config.interpolation,
+                             .dropped_share = config.sparsify};
   settings.interpolation.lumped_share = most_lumped_rows;
   if (config.aggressive_levels == automatic) settings.aggressive = aggressive_pays(plan, levels);
   // With the couplings that this admits, standard coarsening would fill the coarse matrices.
   if (depth == 0 && plan.smooths_lines && settings.aggressive && config.strength.rise > 0)
-    settings.line_contrast = smoother_for(plan, 0, {}).line_contrast;
+    settings.line_contrast = least_line_contrast;
   const bool distant = settings.aggressive && config.coarsening.aggression == Aggression::distance_two;
   settings.coarsening.shared_rounds = distant ? shared_aggressive_rounds : shared_standard_rounds;
   if (config.sparsify == automatic) settings.dropped_share = sparsified_share(config, levels);

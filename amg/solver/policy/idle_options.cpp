@@ -34,7 +34,7 @@ std::vector<Rule> rules_for(const Config& asked, const Plan& plan) {
                                           "matrix-format",   "max-levels",       "method",
                                           "precision",       "smoother",         "sweeps",
                                           "weight"};
-  const Smoothing smoother = smoother_for(plan, 0, {}).method;
+  const Smoothing smoother = smoother_for(plan, 0).method;
   const bool weighted =
       smoother == Smoothing::l1_jacobi || smoother == Smoothing::jacobi || smoother == Smoothing::line;
   const bool may_restart = asked.krylov == KrylovMethod::automatic || asked.krylov == KrylovMethod::gmres;

@@ -6,6 +6,7 @@
 #include "amg/solver/policy/cost.hpp"
 #include "amg/solver/policy/idle_options.hpp"
 #include "amg/solver/policy/method.hpp"
+#include "amg/solver/policy/tolerances.hpp"
 
 namespace cairn {
 namespace {
@@ -15,8 +16,6 @@ constexpr double widest_fp32_spread = 1e12;
 // Convergence is as slow as in the worst region, and lines cost little where there are none. But a mesh with
 // a few flat elements has some such rows too, and those make no lines.
 constexpr double least_line_share = 0.1;
-// Below this, a line would wander through couplings that are about equal, and gain nothing.
-constexpr double least_line_contrast = 1.5;
 // A device's pass of Gauss-Seidel takes as long as its largest subdomain. At this size it smooths almost as
 // well as one over the rank.
 constexpr int swept_subdomain_rows = 1024;
@@ -130,7 +129,7 @@ KrylovMethod krylov_for(const Plan& plan, KrylovMethod asked) {
   return convection && bicgstab_is_cheaper(plan) ? KrylovMethod::bicgstab : KrylovMethod::gmres;
 }
 
-SmootherOptions smoother_for(const Plan& plan, int depth, const LevelHints& /*hints*/) {
+SmootherOptions smoother_for(const Plan& plan, int depth) {
   const Config& config = plan.config;
   SmootherOptions options = config.smoother;
   options.symmetric_matrix = plan.properties.symmetric;

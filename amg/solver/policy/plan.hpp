@@ -43,6 +43,6 @@ std::optional<Config> sturdier_config(const Config& asked, const Plan& used);
 // The Krylov method for a user who has asked for `asked`.
 KrylovMethod krylov_for(const Plan& plan, KrylovMethod asked);
 // Nothing in the result is left automatic, except the weight.
-SmootherOptions smoother_for(const Plan& plan, int depth, const LevelHints& hints);
+SmootherOptions smoother_for(const Plan& plan, int depth);
 
 }  // namespace cairn

@@ -17,6 +17,8 @@ inline constexpr double least_line_coupling = 0.35;
 inline constexpr double least_line_positives = 0.3;
 // They lead the next largest by this at least. It tends to 2 on a uniform mesh, and less on a graded one.
 inline constexpr double least_line_lead = 1.2;
+// Below this, a line would wander through couplings that are about equal, and gain nothing.
+inline constexpr double least_line_contrast = 1.5;
 // A row's sum that is less than this share of its diagonal entry below zero is rounding.
 inline constexpr double negligible_row_sum = 1e-12;
 // A row whose sum is zero counts as this stiff, so that a ten-thousandth of such rows calls for multigrid.
