@@ -7,9 +7,37 @@
 #include <tuple>
 
 #include "drivers/io/input_file.hpp"
+#include "linalg/exec/host/runs.hpp"
 
 namespace cairn {
 namespace {
+
+constexpr Offset entries_per_stretch = 4096;
+constexpr Offset least_rows_per_thread = 256;
+
+// Entries that follow each other, and the rows that they reach.
+struct Stretch {
+  std::span<const Entry> entries;
+  Global lowest = INT64_MAX;
+  Global highest = 0;
+};
+
+std::vector<Stretch> stretches_of(const std::map<int, Array<Entry>>& batches, bool mirrored) {
+  std::vector<Stretch> stretches;
+  for (const auto& [reader, batch] : batches) {
+    for (const Offset first : Range<Offset>{0, std::ssize(batch), entries_per_stretch})
+      stretches.push_back(
+          {std::span(batch).subspan(first, std::min(entries_per_stretch, std::ssize(batch) - first))});
+  }
+#pragma omp parallel for schedule(static)
+  for (Stretch& stretch : stretches) {
+    for (const Entry& entry : stretch.entries) {
+      stretch.lowest = std::min({stretch.lowest, entry.row, mirrored ? entry.column : entry.row});
+      stretch.highest = std::max({stretch.highest, entry.row, mirrored ? entry.column : entry.row});
+    }
+  }
+  return stretches;
+}
 
 bool columns_ascend(const LocalRows& A) {
   const Offset rows = A.rows();
@@ -35,9 +63,14 @@ const char* diagonal_fault(const LocalRows& A, Offset i) {
 
 OwnedEntries::OwnedEntries(const Comm& comm, const RowStarts& starts, Array<Entry> share, bool mirrored)
     : share_(share_of(comm, starts)), mirrored_(mirrored) {
+  if (comm.size() == 1) {
+    batches_[0] = std::move(share);
+    return;
+  }
   const auto owner = [&](Global row) {
-    return owns(row) ? comm.rank()
-                     : static_cast<int>(std::ranges::upper_bound(starts, row) - starts.begin() - 1);
+    return within(own_rows(), row)
+               ? comm.rank()
+               : static_cast<int>(std::ranges::upper_bound(starts, row) - starts.begin() - 1);
   };
   std::map<int, Array<Entry>> outgoing;
   std::size_t kept = 0;
@@ -55,15 +88,25 @@ OwnedEntries::OwnedEntries(const Comm& comm, const RowStarts& starts, Array<Entr
   batches_[comm.rank()] = std::move(share);
 }
 
-// A counting sort by row.
+// A counting sort by row. Each thread takes a run of the rows, and most files keep those entries together.
 LocalRows OwnedEntries::rows() const {
+  const std::vector<Stretch> stretches = stretches_of(batches_, mirrored_);
+  const auto on_threads = [&](const auto& visit) {
+    Runs(share_.rows, least_rows_per_thread).for_each([&](int /*n*/, Offset first, Offset last) {
+      const Range<Global> rows{share_.first_row + first, share_.first_row + last};
+      for (const Stretch& stretch : stretches) {
+        if (stretch.highest >= rows.first && stretch.lowest < rows.last)
+          for_rows(rows, stretch.entries, visit);
+      }
+    });
+  };
   LocalRows A{share_.global_rows, share_.first_row, Array<Offset>(share_.rows + 1, 0)};
-  for_each([&](Global row, Global, const Entry&) { ++A.offsets[row - A.first_row + 1]; });
+  on_threads([&](Global row, Global, const Entry&) { ++A.offsets[row - A.first_row + 1]; });
   std::partial_sum(A.offsets.begin(), A.offsets.end(), A.offsets.begin());
   A.columns.resize(A.entries());
   A.values.resize(A.entries());
   Array<Offset> next = A.offsets;
-  for_each([&](Global row, Global column, const Entry& entry) {
+  on_threads([&](Global row, Global column, const Entry& entry) {
     const Offset k = next[row - A.first_row]++;
     A.columns[k] = column;
     A.values[k] = entry.value;

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <optional>
+#include <span>
 
 #include "drivers/io/stored.hpp"
 #include "linalg/dist/comm.hpp"
@@ -26,13 +27,7 @@ class OwnedEntries {
   // number of ranks.
   template <class Visit>
   void for_each(Visit visit) const {
-    for (const auto& [reader, batch] : batches_) {
-      for (const Entry& entry : batch) {
-        if (owns(entry.row)) visit(entry.row, entry.column, entry);
-        if (mirrored_ && entry.row != entry.column && owns(entry.column))
-          visit(entry.column, entry.row, entry);
-      }
-    }
+    for (const auto& [reader, batch] : batches_) for_rows(own_rows(), batch, visit);
   }
 
   // Each row in the order of the file, with its repeats.
@@ -42,7 +37,17 @@ class OwnedEntries {
   const RowShare& share() const { return share_; }
 
  private:
-  bool owns(Global row) const { return row >= share_.first_row && row < share_.first_row + share_.rows; }
+  Range<Global> own_rows() const { return {share_.first_row, share_.first_row + share_.rows}; }
+  static bool within(Range<Global> rows, Global row) { return row >= rows.first && row < rows.last; }
+
+  template <class Visit>
+  void for_rows(Range<Global> rows, std::span<const Entry> entries, const Visit& visit) const {
+    for (const Entry& entry : entries) {
+      if (within(rows, entry.row)) visit(entry.row, entry.column, entry);
+      if (mirrored_ && entry.row != entry.column && within(rows, entry.column))
+        visit(entry.column, entry.row, entry);
+    }
+  }
 
   RowShare share_;
   bool mirrored_;

@@ -150,6 +150,22 @@ TEST_F(Read, SeveralThreadsGiveTheSameMatrixAndTheFirstMistake) {
   EXPECT_TRUE(mentions(matrix_refusal(file()), {"'first'"}));
 }
 
+// The file is in the order of its rows, and the mirrors of its last entries lie in the first rows.
+TEST_F(Read, SeveralThreadsFindTheMirrorsOfFarEntries) {
+  const ThreadScope threads(3);
+  constexpr int rows = 12000;
+  Entries expected;
+  std::string text = fmt::format("{0}{1} {1} {2}\n", symmetric, rows, rows + rows / 2);
+  for (int i = 0; i < rows; ++i) {
+    for (const int j : {rows - 1 - i, i}) {
+      if (j > i) continue;
+      expected[{i, j}] = expected[{j, i}] = i + 1;
+      text += fmt::format("{} {} {}\n", i + 1, j + 1, i + 1);
+    }
+  }
+  expect_matrix(save("A.mtx", text), rows, expected);
+}
+
 TEST_F(Read, ArraysRunDownColumnsAndLoseTheirZeros) {
   for (unsigned seed = 0; seed < 12; ++seed) {
     SCOPED_TRACE(seed);
