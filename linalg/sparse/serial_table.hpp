@@ -59,7 +59,8 @@ class SerialTable {
   }
 
   CAIRN_HD void sort(const SerialTeam& /*team*/) {
-    CAIRN_ON_HOST(std::sort(places_, places_ + count_, [&](auto a, auto b) { return keys_[a] < keys_[b]; });)
+    CAIRN_ON_HOST(
+        std::sort(places_, places_ + count_, [keys = keys_](auto a, auto b) { return keys[a] < keys[b]; });)
   }
 
  private:

@@ -15,66 +15,90 @@ using Doubles [[gnu::vector_size(8 * group)]] = double;
 using Words [[gnu::vector_size(4 * group)]] = std::int32_t;
 using Longs [[gnu::vector_size(4 * group)]] = std::int64_t;
 
-// Gathering x is most of a product's work, so it is done only where the lanes' columns do not run on.
+constexpr Words lanes{0, 1, 2, 3, 4, 5, 6, 7};
+
+// One step of eight lanes. Vectors are never passed by value, since that would tie them to one instruction
+// set.
+template <bool WithLowBits>
+struct NarrowStep {
+  Words first;
+  Words second;
+  Words low_bits{};
+
+  [[gnu::always_inline]] NarrowStep(const SlicedView& A, Offset place) {
+    const Offset ahead = std::min(place + 1024, A.words.size - 1);
+    prefetch(A.words.data + ahead);
+    Words low;
+    Words high;
+    std::memcpy(&low, &A.words[place], sizeof(low));
+    std::memcpy(&high, &A.words[place + group / 2], sizeof(high));
+#ifdef __clang__
+    first = __builtin_shufflevector(low, high, 0, 2, 4, 6, 8, 10, 12, 14);
+    second = __builtin_shufflevector(low, high, 1, 3, 5, 7, 9, 11, 13, 15);
+#else
+    first = __builtin_shuffle(low, high, 2 * lanes);
+    second = __builtin_shuffle(low, high, 2 * lanes + 1);
+#endif
+    if constexpr (WithLowBits) {
+      prefetch(A.low_bits.data + std::min(ahead, A.low_bits.size - 1));
+      std::memcpy(&low_bits, &A.low_bits[place], sizeof(low_bits));
+    }
+  }
+
+  // Whether each lane's columns are one more than those of the lane before it.
+  [[gnu::always_inline]] bool runs_on(const WordDecoder& decoder) const {
+    const Words a = first & decoder.column_mask;
+    const Words b = second & decoder.column_mask;
+    const auto breaks = reinterpret_cast<Longs>(((a - lanes) ^ a[0]) | ((b - lanes) ^ b[0]));
+    return (breaks[0] | breaks[1] | breaks[2] | breaks[3]) == 0;
+  }
+
+  // Adds the entries times these two vectors.
+  template <class Values>
+  [[gnu::always_inline]] void add_to(Values& total, const WordDecoder& decoder, const Values& for_first,
+                                     const Values& for_second) const {
+    Values sum{};
+    const auto add = [&](const Words& words, const Words& low, const Values& factors) {
+      const Floats rounded =
+          reinterpret_cast<Floats>((words >> decoder.shift) & decoder.value_mask) * WordDecoder::factor;
+      sum +=
+          __builtin_convertvector(reinterpret_cast<Floats>(reinterpret_cast<Words>(rounded) + low), Values) *
+          factors;
+    };
+    add(first, low_bits << 16 >> 16, for_first);
+    add(second, low_bits >> 16, for_second);
+    total += sum;
+  }
+};
+
+// Gathering x is most of a product's work, so it begins only at the first step whose columns do not run on.
 template <bool WithLowBits, class T>
 [[gnu::always_inline]] inline void add_narrow_steps(const SlicedView& A, const Slice& slice, int lane,
                                                     const T* x, const T* own, T* sums) {
   using Values = std::conditional_t<std::is_same_v<T, float>, Floats, Doubles>;
   const WordDecoder decoder(slice);
-  const auto load = [](auto& vector, const void* from) { std::memcpy(&vector, from, sizeof(vector)); };
-  constexpr Words lanes{0, 1, 2, 3, 4, 5, 6, 7};
+  const std::uint32_t mask = decoder.column_mask;
   x += slice.base;
   Values own_values;
-  load(own_values, own + lane);
+  std::memcpy(&own_values, own + lane, sizeof(own_values));
   Values total{};
-  for (int step = 0; step < slice.length(); ++step) {
-    const Offset place = slice.place(step, lane);
-    const Offset ahead = std::min(place + 1024, A.words.size - 1);
-    prefetch(A.words.data + ahead);
-    Words low;
-    Words high;
-    load(low, &A.words[place]);
-    load(high, &A.words[place + group / 2]);
-#ifdef __clang__
-    const Words words[2] = {__builtin_shufflevector(low, high, 0, 2, 4, 6, 8, 10, 12, 14),
-                            __builtin_shufflevector(low, high, 1, 3, 5, 7, 9, 11, 13, 15)};
-#else
-    const Words words[2] = {__builtin_shuffle(low, high, 2 * lanes),
-                            __builtin_shuffle(low, high, 2 * lanes + 1)};
-#endif
-    Words low_bits{};
-    if constexpr (WithLowBits) {
-      prefetch(A.low_bits.data + std::min(ahead, A.low_bits.size - 1));
-      load(low_bits, &A.low_bits[place]);
-    }
-
-    const Words columns[2] = {words[0] & decoder.column_mask, words[1] & decoder.column_mask};
-    const auto breaks = reinterpret_cast<Longs>(((columns[0] - lanes) ^ columns[0][0]) |
-                                                ((columns[1] - lanes) ^ columns[1][0]));
-    Values values[2] = {};
-    if ((breaks[0] | breaks[1] | breaks[2] | breaks[3]) == 0) {
-      load(values[0], x + columns[0][0]);
-      load(values[1], x + columns[1][0]);
-    } else {
-      const auto at = [&](int n, int half) {
-        const WordPair& pair = A.words[place + n];
-        return x[(half == 0 ? pair.first : pair.second) & decoder.column_mask];
-      };
-      for (const int half : {0, 1}) {
-        values[half] = Values{at(0, half), at(1, half), at(2, half), at(3, half),
-                              at(4, half), at(5, half), at(6, half), at(7, half)};
-      }
-    }
-
-    Values sum{};
-    for (const int half : {0, 1}) {
-      const Floats rounded =
-          reinterpret_cast<Floats>((words[half] >> decoder.shift) & decoder.value_mask) * WordDecoder::factor;
-      const Words low = half == 0 ? low_bits << 16 >> 16 : low_bits >> 16;
-      const auto entries = reinterpret_cast<Floats>(reinterpret_cast<Words>(rounded) + low);
-      sum += __builtin_convertvector(entries, Values) * (values[half] - own_values);
-    }
-    total += sum;
+  Offset place = slice.place(0, lane);
+  const Offset end = slice.place(slice.length(), lane);
+  for (; place < end; place += slice_lanes) {
+    const NarrowStep<WithLowBits> step(A, place);
+    if (!step.runs_on(decoder)) break;
+    Values first;
+    Values second;
+    std::memcpy(&first, x + (A.words[place].first & mask), sizeof(first));
+    std::memcpy(&second, x + (A.words[place].second & mask), sizeof(second));
+    step.add_to(total, decoder, first - own_values, second - own_values);
+  }
+  for (; place < end; place += slice_lanes) {
+    const auto a = [&](int n) { return x[A.words[place + n].first & mask]; };
+    const auto b = [&](int n) { return x[A.words[place + n].second & mask]; };
+    NarrowStep<WithLowBits>(A, place).add_to(
+        total, decoder, Values{a(0), a(1), a(2), a(3), a(4), a(5), a(6), a(7)} - own_values,
+        Values{b(0), b(1), b(2), b(3), b(4), b(5), b(6), b(7)} - own_values);
   }
   std::memcpy(sums + lane, &total, sizeof(total));
 }
@@ -109,7 +133,8 @@ template <class T>
   const bool square = !A.row_sums.empty();
   alignas(64) T own[slice_lanes] = {};
   alignas(64) T sums[slice_lanes] = {};
-  if (square) std::copy_n(x + first, rows, own);
+  if (square && rows == slice_lanes) std::copy_n(x + first, slice_lanes, own);
+  if (square && rows < slice_lanes) std::copy_n(x + first, rows, own);
 
   const Slice header = A.slices[slice];
   if (with_low_bits) {
