@@ -2,7 +2,7 @@
 
 #include "linalg/dist/halo_kernels.hpp"
 #include "linalg/exec/launch.hpp"
-#include "linalg/sparse/batch.hpp"
+#include "linalg/sparse/epilogues.hpp"
 
 namespace cairn {
 namespace {
@@ -37,14 +37,6 @@ struct Pack {
   Span<T> packed;
 
   CAIRN_HD void operator()(Offset k) const { packed[k] = values[points[k]]; }
-};
-
-template <class T>
-struct StoreMerged {
-  Span<T> values;
-
-  CAIRN_HD static int load(Index /*i*/) { return 0; }
-  CAIRN_HD void operator()(Index i, int /*loaded*/, T value) const { values[i] = value; }
 };
 
 Route route_to_owners(const Halo& halo, const Columns& columns) {
@@ -124,7 +116,7 @@ void Halo::accumulate(Span<T> values, Merge merge) const {
   const Span<T> out = shares<T>();
   fill_and_send(*this, shipment(Toward::owners, sizeof(T)), {out.size, 2 * out.bytes()},
                 CopyOut<T, T>{values.from(owned_), out});
-  merge_shares<T>(*this, values, merge, StoreMerged<T>{values});
+  merge_shares<T>(*this, values, merge, Store<T>{values});
 }
 
 void Halo::send(Toward toward, const void* out, void* in, Offset record_bytes) const {

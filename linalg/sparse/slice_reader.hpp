@@ -111,13 +111,9 @@ struct RaggedLane {
   CAIRN_HD StepBits last_word() const {
     const RaggedStep entry(A.words[directory], lane);
     if (!entry.taken()) return {};
-    const auto half_of = [&](const auto& pairs) {
-      const auto& pair = pairs[entry.shared_place()];
-      return *(entry.first_of_pair() ? &pair.first : &pair.second);
-    };
-    return {{half_of(A.words)},
-            {Encoding::has_high_bits ? half_of(A.high_bits) : std::uint16_t{0}},
-            {Encoding::has_low_bits ? half_of(A.low_bits) : std::int16_t{0}}};
+    return {{entry.half_of(A.words)},
+            {Encoding::has_high_bits ? entry.half_of(A.high_bits) : std::uint16_t{0}},
+            {Encoding::has_low_bits ? entry.half_of(A.low_bits) : std::int16_t{0}}};
   }
   CAIRN_HD void skip(int steps) { directory += steps; }
 };
@@ -176,30 +172,29 @@ struct LaneSum {
   }
 };
 
-template <class T, bool WithLowBits, template <class> class Layout>
+template <class T, Values Precision, template <class> class Layout>
 struct SliceReader {
   // The fewest with which a product does not spill.
   static constexpr int registers = is_batch<T> ? 64 : sizeof(T) == 8 ? 40 : 32;
 
-  CAIRN_HD static Span<const float> row_sums(const SlicedView& A) { return A.row_sums; }
+  CAIRN_HD static auto row_sums(const SlicedView& A) {
+    if constexpr (Precision == Values::exact) {
+      return A.exact_row_sums;
+    } else {
+      return A.row_sums;
+    }
+  }
 
   // Without the slice's scale.
   CAIRN_HD static T product(const SlicedView& A, const Slice& slice, int lane, Span<const T> x, T own) {
-    if (slice.wide()) return LaneSum<T, WideSteps<WithLowBits>, Layout>{{}, x, own}.of(A, slice, lane);
-    const Span<const T> near{in_register(x.data + slice.base), x.size - slice.base};
-    return LaneSum<T, NarrowSteps<WithLowBits>, Layout>{{WordDecoder(slice)}, near, own}.of(A, slice, lane);
-  }
-};
-
-// The same for an exact matrix.
-struct ExactSliceReader {
-  static constexpr int registers = 40;
-
-  CAIRN_HD static Span<const double> row_sums(const SlicedView& A) { return A.exact_row_sums; }
-
-  CAIRN_HD static double product(const SlicedView& A, const Slice& slice, int lane, Span<const double> x,
-                                 double own) {
-    return LaneSum<double, ExactSteps, PaddedLane>{{}, x, own}.of(A, slice, lane);
+    if constexpr (Precision == Values::exact) {
+      return LaneSum<T, ExactSteps, Layout>{{}, x, own}.of(A, slice, lane);
+    } else {
+      constexpr bool low_bits = Precision == Values::with_low_bits;
+      if (slice.wide()) return LaneSum<T, WideSteps<low_bits>, Layout>{{}, x, own}.of(A, slice, lane);
+      const Span<const T> near{in_register(x.data + slice.base), x.size - slice.base};
+      return LaneSum<T, NarrowSteps<low_bits>, Layout>{{WordDecoder(slice)}, near, own}.of(A, slice, lane);
+    }
   }
 };
 

@@ -25,6 +25,9 @@ namespace cairn {
 
 inline constexpr int slice_lanes = 32;
 
+// The precision in which a product can have the values.
+enum class Values { rounded, with_low_bits, exact };
+
 struct alignas(8) WordPair {
   std::uint32_t first;
   std::uint32_t second;
@@ -69,9 +72,12 @@ class RaggedStep {
 
   CAIRN_HD bool taken() const { return static_cast<std::int32_t>(lanes_) < 0; }
   CAIRN_HD std::uint32_t place() const { return before_ + count_set_bits(lanes_); }
-  // In the step of last words.
-  CAIRN_HD std::uint32_t shared_place() const { return before_ + ((count_set_bits(lanes_) + 1) >> 1); }
-  CAIRN_HD bool first_of_pair() const { return (count_set_bits(lanes_) & 1) != 0; }
+  // In the step of last words, where two lanes share a pair.
+  template <class Pair>
+  CAIRN_HD auto& half_of(Span<Pair> pairs) const {
+    Pair& pair = pairs[before_ + ((count_set_bits(lanes_) + 1) >> 1)];
+    return *((count_set_bits(lanes_) & 1) != 0 ? &pair.first : &pair.second);
+  }
 
  private:
   std::uint32_t lanes_;  // Up to this one.

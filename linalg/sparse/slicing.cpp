@@ -67,40 +67,40 @@ struct SliceStarts {
   }
 };
 
-enum SliceTotal { padded_wide, padded_all, ragged_wide, ragged_all, slice_totals };
+// What a slice's form depends on.
+struct SliceExtent {
+  Index longest = 0;
+  Index entries = 0;  // Only if the matrix may become ragged.
+  Index first_column = INT32_MAX;
+  Index last_column = 0;
+  std::uint8_t lowest = 0;  // Exponents.
+  std::uint8_t highest = 0;
+  bool bordered = false;
+};
 
-// Chooses each slice's form and finds its size, padded and ragged.
 template <class Source>
-struct PlanSlice {
-  using Sum = Totals<Offset, slice_totals>;
-  using Streams = void;
+struct MeasureSlice {
   SliceRows<Source> in;
-  Span<Slice> slices;
-  Span<Offset> padded_sizes;
-  Span<Offset> ragged_sizes;
+  Span<SliceExtent> extents;
   Span<Index> lengths;  // Of the rows; empty unless the matrix may become ragged.
   Span<std::uint8_t> has_ghosts;
 
   template <class Team>
-  CAIRN_HD void operator()(const Team& team, Index s, Sum& totals) const {
-    Index longest = 0;
-    Index first_column = INT32_MAX;
-    Index last_column = 0;
-    double smallest = HUGE_VAL;
-    double largest = 0;
+  CAIRN_HD void operator()(const Team& team, Index s) const {
+    SliceExtent mine;
+    float smallest = HUGE_VALF;
+    float largest = 0;
     const int group = smaller(in.readers, team.size());
     const int shift = lowest_set_bit(group);
     const Range<Offset> rows = in.rows_of(s);
-    Index entries_here = 0;
-    bool bordered = false;
     for (const Offset i :
          Range<Offset>{rows.first + (team.lane() >> shift), rows.last, team.size() >> shift}) {
       const auto row = in.source.row(static_cast<Index>(i));
       if (!lengths.empty() && (team.lane() & (group - 1)) == 0) {
         lengths[i] = row.length();
-        entries_here += row.length();
+        mine.entries += row.length();
       }
-      longest = larger(longest, row.length());
+      mine.longest = larger(mine.longest, row.length());
       for (Index e = team.lane() & (group - 1); e < row.length(); e += loads_in_flight * group) {
         RowEntry entries[loads_in_flight];
         CAIRN_UNROLL
@@ -109,42 +109,60 @@ struct PlanSlice {
         for (const RowEntry& entry : entries) {
           if (entry.column >= in.first_ghost) {
             has_ghosts[i] = 1;
-            bordered = true;
+            mine.bordered = true;
             continue;
           }
-          first_column = smaller(first_column, entry.column);
-          last_column = larger(last_column, entry.column);
-          const double size = fabs(entry.value * in.scale);
-          smallest = smaller(smallest, size < 0x1p-127 ? HUGE_VAL : size);
+          mine.first_column = smaller(mine.first_column, entry.column);
+          mine.last_column = larger(mine.last_column, entry.column);
+          const float size = fabsf(static_cast<float>(entry.value * in.scale));
+          smallest = smaller(smallest, size < FLT_MIN ? HUGE_VALF : size);
           largest = larger(largest, size);
         }
       }
     }
-    longest = team.max(longest);
-    first_column = team.min(first_column);
-    last_column = team.max(last_column);
-    int lowest = larger(team.min(Rounded(smallest).exponent()), 1);
-    int highest = team.max(Rounded(largest).exponent());
-    if (!lengths.empty()) entries_here = team.sum(entries_here);
-    if (!has_ghosts.empty()) bordered = team.any(bordered);
-    if (!team.leads()) return;
+    const SliceExtent all{team.max(mine.longest),
+                          lengths.empty() ? 0 : team.sum(mine.entries),
+                          team.min(mine.first_column),
+                          team.max(mine.last_column),
+                          static_cast<std::uint8_t>(team.min(Rounded(smallest).exponent())),
+                          static_cast<std::uint8_t>(team.max(Rounded(largest).exponent())),
+                          !has_ghosts.empty() && team.any(mine.bordered)};
+    if (team.leads()) extents[s] = all;
+  }
+};
 
-    if (highest == 0) lowest = highest = 127;
+enum SliceTotal { padded_wide, padded_all, ragged_wide, ragged_all, slice_totals };
+
+// Chooses each slice's form and finds its size, padded and ragged.
+struct PlanSlice {
+  using Sum = Totals<Offset, slice_totals>;
+  Span<const SliceExtent> extents;
+  int entries_per_step;  // Of one row.
+  bool exact;
+  bool without_sums;
+  Span<Slice> slices;
+  Span<Offset> padded_sizes;
+  Span<Offset> ragged_sizes;
+
+  CAIRN_HD void operator()(Index s, Sum& totals) const {
+    const SliceExtent extent = extents[s];
+    const int highest = extent.highest == 0 ? 127 : extent.highest;
+    const int lowest = extent.highest == 0 ? 127 : extent.lowest;
     int exponent_bits = 1;
     while (highest - lowest + 1 >= (1 << exponent_bits)) ++exponent_bits;
     const int scale_exponent = lowest - WordDecoder::lowest;
-    const bool narrow = !in.exact && exponent_bits <= 5 && scale_exponent < 255 &&
-                        Offset{last_column} - first_column < (1 << (24 - exponent_bits));
-    const Index length = ceil_div(longest, in.row_lanes() * in.entries_per_pair());
+    const bool narrow = !exact && exponent_bits <= 5 && scale_exponent < 255 &&
+                        Offset{extent.last_column} - extent.first_column < (1 << (24 - exponent_bits));
+    const Index length = ceil_div(extent.longest, entries_per_step);
     const Offset padded = Offset{length} * (slice_lanes / Slice::alignment);
-    const Offset ragged = ceil_div(length + 1 + Offset{ceil_div(entries_here, 2)}, Slice::alignment);
+    const Offset ragged = ceil_div(length + 1 + Offset{ceil_div(extent.entries, 2)}, Slice::alignment);
     padded_sizes[s] = SliceStarts::term(padded, !narrow);
-    if (!lengths.empty()) ragged_sizes[s] = SliceStarts::term(ragged, !narrow);
+    ragged_sizes[s] = SliceStarts::term(ragged, !narrow);
     totals.merge({{narrow ? 0 : padded, padded, narrow ? 0 : ragged, ragged}});
     slices[s] = {0,
-                 length * Slice::length_unit + (bordered ? Slice::bordered : 0) +
-                     (Source::square ? 0 : Slice::zero_sums) + (narrow ? exponent_bits : 0),
-                 first_column < INT32_MAX ? first_column : 0,
+                 length * Slice::length_unit + (extent.bordered ? Slice::bordered : 0) +
+                     (without_sums ? Slice::zero_sums : 0) + (narrow ? exponent_bits : 0),
+                 extent.first_column < INT32_MAX ? extent.first_column : 0,
                  narrow ? bits_as<float>(scale_exponent << 23) : 1.0F};
   }
 };
@@ -231,12 +249,9 @@ struct FillSlice {
 
   CAIRN_HD void write_last_word(const Slice& slice, int lane, std::uint32_t word, Rounded value) const {
     const RaggedStep step(words[slice.first()], lane);
-    const auto half_of = [&](auto& pairs) -> auto& {
-      return step.first_of_pair() ? pairs[step.shared_place()].first : pairs[step.shared_place()].second;
-    };
-    half_of(words) = word;
-    if (slice.wide()) half_of(high_bits) = value.high();
-    if (!low_bits.empty()) half_of(low_bits) = value.low;
+    step.half_of(words) = word;
+    if (slice.wide()) step.half_of(high_bits) = value.high();
+    if (!low_bits.empty()) step.half_of(low_bits) = value.low;
   }
 
   // Runs over whole slices, so also for some rows that do not exist.
@@ -297,6 +312,8 @@ struct FillSlice {
       whole.add(row.last.column == row.i, row.last.value * in.scale);
       const float norm = smaller(whole.shape.norm, FLT_MAX);  // An exact row may pass fp32's range.
       const double sum = fabs(whole.sum) < rounding_of_sum * norm ? 0 : whole.sum;
+      // The plan has supposed that the sums are zero. All rows that say otherwise write the same bits.
+      if (sum != 0 && !slice.has_sums()) slices[s].shape = slice.shape - Slice::zero_sums;
       if (in.exact) {
         exact_row_sums[i] = sum;
       } else {
@@ -306,27 +323,6 @@ struct FillSlice {
     }
   }
 };
-
-template <class T>
-struct FlagZeroSums {
-  Span<const T> row_sums;
-  Span<Slice> slices;
-
-  template <class Team>
-  CAIRN_HD void operator()(const Team& team, Offset s) const {
-    bool any = false;
-    for (const Offset i :
-         team.share(Range<Offset>{s * slice_lanes, smaller((s + 1) * slice_lanes, row_sums.size)}))
-      any |= row_sums[i] != 0;
-    if (!team.any(any) && team.leads()) slices[s].shape |= Slice::zero_sums;
-  }
-};
-
-// For rows that have one lane each. Beside a longer row, its sum is not worth the launch.
-template <class T>
-void flag_zero_sums(const Exec& exec, const Buffer<T>& row_sums, Buffer<Slice>& slices) {
-  for_each_row(exec, {slices.size(), row_sums.bytes(), 8}, FlagZeroSums<T>{row_sums.view(), slices.span()});
-}
 
 // Long rows, and few rows, get several lanes each.
 int lanes_per_row(const Exec& exec, const Shape& shape, bool square) {
@@ -360,10 +356,14 @@ std::optional<Sliced> to_sliced(const Exec& exec, const Source& source, const Sh
   SliceRows<Source> planning = in;
   planning.readers = larger(in.readers, lanes);
   const Offset bytes_read = 12 * shape.entries + 8 * Offset{shape.rows};
-  const auto totals =
-      for_each_row(exec, {A.slices.size(), bytes_read, slice_lanes},
-                   PlanSlice<Source>{planning, A.slices.span(), sizes.span().from(1),
-                                     ragged_sizes.span().from(1), lengths.span(), has_ghosts.span()});
+  Buffer<SliceExtent> extents(exec, A.slices.size());
+  for_each_row(exec, {extents.size(), bytes_read, slice_lanes},
+               MeasureSlice<Source>{planning, extents.span(), lengths.span(), has_ghosts.span()});
+  const auto totals = for_each(
+      exec, {extents.size(), extents.bytes() + A.slices.bytes() + 2 * sizes.bytes()},
+      PlanSlice{extents.view(), lanes * in.entries_per_pair(), in.exact, !Source::square || !exec.on_host(),
+                A.slices.span(), sizes.span().from(1), ragged_sizes.span().from(1)});
+  extents = {};
   const Offset padded = totals[padded_all] * Slice::alignment;
   const Offset weighed = padded + (in.exact ? 0 : totals[padded_wide] * Slice::alignment);
   if (weighed > 2 * (shape.entries + shape.rows) && !packing.despite_padding) return std::nullopt;
@@ -391,13 +391,12 @@ std::optional<Sliced> to_sliced(const Exec& exec, const Source& source, const Sh
   A.shapes = {exec, A.row_sums.size()};
   for_each_row(
       exec,
-      {A.slices.size() * in.rows_per_slice(), bytes_read + A.bytes() + A.low_bits.bytes() + A.shapes.bytes(),
-       in.readers},
+      {.count = A.slices.size() * in.rows_per_slice(),
+       .bytes = bytes_read + A.bytes() + A.low_bits.bytes() + A.shapes.bytes(),
+       .lanes = in.readers,
+       .short_rows = true},
       FillSlice<Source>{in, starts, A.slices.span(), A.words.span(), A.high_bits.span(), A.low_bits.span(),
                         A.row_sums.span(), A.shapes.span(), A.ragged, A.exact_row_sums.span()});
-  if (Source::square && !exec.on_host() && lanes == 1) {
-    A.exact ? flag_zero_sums(exec, A.exact_row_sums, A.slices) : flag_zero_sums(exec, A.row_sums, A.slices);
-  }
   return A;
 }
 template std::optional<Sliced> to_sliced(const Exec&, const OffDiagonalRows&, const Shape&, const Packing&);

@@ -9,9 +9,6 @@
 
 namespace cairn {
 
-// The precision in which a product can have the values.
-enum class Values { rounded, with_low_bits, exact };
-
 struct Packing {
   double scale = 1;  // A power of two that brings the values into fp32's range.
   Values values = Values::rounded;

@@ -1,10 +1,8 @@
-// Products with an Operator, fused with whatever uses them.
-//
-// An epilogue has `load(i)`, which reads what row i needs while the product is under way, and a call
-// (i, loaded, product) that may reduce like any kernel. `bytes` is what it moves for each row.
+// Products with an Operator, fused with the epilogue that uses them.
 #pragma once
 
 #include "linalg/exec/launch.hpp"
+#include "linalg/sparse/epilogues.hpp"
 #include "linalg/sparse/operator.hpp"
 #include "linalg/sparse/slice_reader.hpp"
 
@@ -207,27 +205,6 @@ SumOf<Epilogue> multiply_slices_on_host(const SlicedView& A, const RowSelection&
   });
 }
 
-template <class T>
-struct Store {
-  static constexpr Offset bytes = sizeof(T);
-  Span<T> y;
-
-  CAIRN_HD static int load(Index /*i*/) { return 0; }
-  CAIRN_HD void operator()(Index i, int /*loaded*/, T product) const { y[i] = product; }
-};
-
-// out = in + factor A x. `in` may be `out`.
-template <class T>
-struct AddProduct {
-  static constexpr Offset bytes = 2 * sizeof(T);
-  Span<const T> in;
-  PartOf<T> factor;
-  Span<T> out;
-
-  CAIRN_HD T load(Index i) const { return in[i]; }
-  CAIRN_HD void operator()(Index i, T loaded, T product) const { out[i] = loaded + factor * product; }
-};
-
 template <class T, class Epilogue>
 SumOf<Epilogue> multiply_blocks(const Operator& A, Span<const T> x, const Epilogue& epilogue, void* landing) {
   if constexpr (std::is_same_v<Epilogue, Store<T>>) {
@@ -280,8 +257,11 @@ SumOf<Epilogue> multiply(const Operator& A, Range<Index> range, Span<const T> x,
   }
   const Sliced& S = *A.sliced;
   const Work sliced = work(S.bytes() + (WithLowBits || S.exact ? S.low_bits.bytes() : 0), 1 << S.lane_bits);
+  const auto read_by = [&](auto reader) {
+    return multiply_slices<decltype(reader)>(exec, sliced, S.view(), rows, x, epilogue);
+  };
   if constexpr (std::is_same_v<T, double>) {
-    if (S.exact) return multiply_slices<ExactSliceReader>(exec, sliced, S.view(), rows, x, epilogue);
+    if (S.exact) return read_by(SliceReader<T, Values::exact, PaddedLane>{});
   }
   if constexpr (!is_batch<T>) {  // A batch fills the host's vector registers by itself.
     if (exec.on_host()) {
@@ -291,10 +271,9 @@ SumOf<Epilogue> multiply(const Operator& A, Range<Index> range, Span<const T> x,
                                     : multiply_slices_on_host(S.view(), rows, WithLowBits, x.data, epilogue));
     }
   }
-  return S.ragged ? multiply_slices<SliceReader<T, WithLowBits, RaggedLane>>(exec, sliced, S.view(), rows, x,
-                                                                             epilogue)
-                  : multiply_slices<SliceReader<T, WithLowBits, PaddedLane>>(exec, sliced, S.view(), rows, x,
-                                                                             epilogue);
+  constexpr Values values = WithLowBits ? Values::with_low_bits : Values::rounded;
+  return S.ragged ? read_by(SliceReader<T, values, RaggedLane>{})
+                  : read_by(SliceReader<T, values, PaddedLane>{});
 }
 
 // Takes the ghosts' values from `ghosts`, and leaves them in x. With a border, it follows a product of all
