@@ -1,5 +1,6 @@
 #include "coarsen/distance_two.hpp"
 
+#include "linalg/exec/elementwise.hpp"
 #include "linalg/exec/launch.hpp"
 #include "linalg/exec/primitives.hpp"
 
@@ -126,7 +127,8 @@ Splitting distance_two_set(const Strength& S, int shared_rounds) {
       drop_undecided_ghosts(A, states.span());
       drop_undecided_ghosts(A, nearby.span());
     }
-    for_each_row(exec, work, Spread{points, {list.view()}, still_open.span().first(relist ? A.rows() : 0)});
+    for_each_light_row(exec, work,
+                       Spread{points, {list.view()}, still_open.span().first(relist ? A.rows() : 0)});
     if (relist) {
       list = positions_of(exec, still_open.view());
       if (shared ? !A.comm().any(!list.empty()) : list.empty()) return make_splitting(S, states.view());
@@ -136,14 +138,14 @@ Splitting distance_two_set(const Strength& S, int shared_rounds) {
         return make_splitting(S, states.view());
     }
     if (shared) A.halo().update(nearby.span());
-    for_each_row(exec, work, Choose{points, {list.view()}});
+    for_each_light_row(exec, work, Choose{points, {list.view()}});
     if (shared) {
       const Span<const Index> border = A.halo().shared();
       A.halo().update(states.span());
-      for_each_row(exec, S.pass(4, 13, border.size), Spread{points, {border}});
+      for_each_light_row(exec, S.pass(4, 13, border.size), Spread{points, {border}});
       A.halo().update(covered.span());
     }
-    for_each_row(exec, work, DropNearChosen{points, {list.view()}});
+    for_each_light_row(exec, work, DropNearChosen{points, {list.view()}});
   }
 }
 

@@ -75,6 +75,8 @@ struct ListStrong {
                   smaller(options.threshold + options.rise * ratio * ratio, options.highest));
   }
 
+  CAIRN_HD Offset entries_of(Index i) const { return A.row(i).size(); }
+
   template <class Team>
   CAIRN_HD void operator()(const Team& team, Index i) const {
     const Offset start = Counts ? 0 : layout.start(i);
@@ -128,6 +130,8 @@ struct KeepStrongest {
   GraphView layout;
   Span<Index> strong;
   Span<float> weights;
+
+  CAIRN_HD Offset entries_of(Index i) const { return A.row(i).size(); }
 
   template <class Team>
   CAIRN_HD void operator()(const Team& team, Index i) const {

@@ -20,8 +20,22 @@ struct ExcessWithoutIsolated {
   Span<const float> with;
   Span<float> without;
 
+  CAIRN_HD Offset entries_of(Index i) const { return A.row(i).size(); }
+
   template <class Team>
   CAIRN_HD void operator()(const Team& team, Index i) const {
+    // Few rows have such a coupling, and the others need no values.
+    const Span<const Index> columns = A.columns_of(i);
+    const auto length = static_cast<Index>(columns.size);
+    bool any = false;
+    for (Index e = team.lane(); e < length; e += loads_in_flight * team.size()) {
+      CAIRN_UNROLL
+      for (int u = 0; u < loads_in_flight; ++u)
+        any |= kinds[columns[smaller(e + u * team.size(), length - 1)]] == isolated_point;
+    }
+    if (team.leads()) without[i] = with[i];
+    if (!team.any(any)) return;
+
     Totals<double, 2> sums;
     for (const Offset k : team.share(A.row(i))) {
       const Index j = A.col[k];

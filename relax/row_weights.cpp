@@ -26,6 +26,8 @@ struct WeighRow {
   double damping;
   Span<Weight<T>> W;
 
+  CAIRN_HD Offset entries_of(Index i) const { return A.row(i).size(); }
+
   template <class Team>
   CAIRN_HD void operator()(const Team& team, Index i) const {
     RowShape<double> row;

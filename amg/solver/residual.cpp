@@ -46,6 +46,8 @@ struct ResidualRow {
   Span<const double> x;
   FinishRow<T> finish;
 
+  CAIRN_HD Offset entries_of(Index i) const { return A.row(i).size(); }
+
   template <class Team>
   CAIRN_HD void operator()(const Team& team, Index i, Sum& squares) const {
     enum { product, terms, size };
@@ -87,6 +89,8 @@ struct CompensatedResidualRow {
   Span<const double> b;
   Span<const double> x;
   FinishRow<T> finish;
+
+  CAIRN_HD Offset entries_of(Index i) const { return A.row(i).size(); }
 
   template <class Team>
   CAIRN_HD void operator()(const Team& team, Index i, Sum& squares) const {

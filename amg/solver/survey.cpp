@@ -6,6 +6,7 @@
 
 #include "amg/solver/policy/tolerances.hpp"
 #include "linalg/dist/refusal.hpp"
+#include "linalg/exec/elementwise.hpp"
 #include "linalg/exec/launch.hpp"
 
 namespace cairn {
@@ -70,6 +71,8 @@ struct SurveyRow {
   ColumnView columns;
   Span<double> norms;
 
+  CAIRN_HD Offset entries_of(Index i) const { return A.row(i).size(); }
+
   template <class Team>
   CAIRN_HD void operator()(const Team& team, Index i, Findings& found) const {
     const std::uint32_t mine = scramble(columns.first + i);
@@ -87,9 +90,11 @@ struct SurveyRow {
     const double norm = norms[i] = d + row.magnitude;
     const double sum = row.diagonal < 0 ? -row.sum : row.sum;
     const double like_signed = (row.magnitude + sum) / 2;
-    const double stiffness = smaller(d / fabs(d + sum), largest_stiffness);
+    const double departure = like_signed + larger(row.magnitude - d, 0.0);
+    // Most rows need neither division, and one with a zero in it is slow.
+    const double stiffness = d < largest_stiffness * fabs(d + sum) ? d / fabs(d + sum) : largest_stiffness;
+    if (departure > 0) found.sums[Findings::departure] += departure / norm;
     found.sums[Findings::couplings] += row.magnitude;
-    found.sums[Findings::departure] += (like_signed + larger(row.magnitude - d, 0.0)) / norm;
     found.sums[Findings::negative_rows] += row.diagonal < 0 ? 1 : 0;
     const bool two_stand_out =
         RowSums::value_of(row.second) >
@@ -177,8 +182,9 @@ SurveyGraph::Sum survey_graph(const Exec& exec, const Csr& A) {
 
 Properties survey(const DistMatrix& A, Span<double> norms) {
   const auto stage = A.exec().ledger().open(Stage::input);
-  Findings found =
-      for_each_row(A.exec(), A.local().pass(12, 8), SurveyRow{A.local().view(), A.columns().view(), norms});
+  Work work = A.local().pass(12, 8);
+  work.lanes = lanes_for(A.rows(), A.local().entries() / 2);  // Much of the work is per lane, not per entry.
+  Findings found = for_each_light_row(A.exec(), work, SurveyRow{A.local().view(), A.columns().view(), norms});
   refuse_row(A.partition(), found.first_not_finite, "has a value that is not finite");
   refuse_row(A.partition(), found.first_zero, "has a zero on the diagonal");
 

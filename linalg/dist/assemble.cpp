@@ -75,6 +75,8 @@ struct CheckRow {
   Global total;
   Offset most_entries;  // A longer row is only measured.
 
+  CAIRN_HD Offset entries_of(Index i) const { return ptr[i + 1] - ptr[i]; }
+
   template <class Team>
   CAIRN_HD void operator()(const Team& team, Index i, Faults& faults) const {
     const Range<Offset> row{ptr[i], ptr[i + 1]};
@@ -198,15 +200,16 @@ Faults check_rows(const Exec& exec, const Partition& partition, Span<const Offse
   const auto check = [&](Offset most_entries) {
     const Global first = partition.first();
     const Global total = partition.total();
-    return rows == total ? for_each_row(exec, work, CheckRow<Id, false>{ptr, ids, first, total, most_entries})
-                         : for_each_row(exec, work, CheckRow<Id, true>{ptr, ids, first, total, most_entries});
+    return rows == total
+               ? for_each_light_row(exec, work, CheckRow<Id, false>{ptr, ids, first, total, most_entries})
+               : for_each_light_row(exec, work, CheckRow<Id, true>{ptr, ids, first, total, most_entries});
   };
   // Long rows wait until the launches know of them.
   exec.longest_row = 0;
   Faults faults = check(gpu_sizes::long_row);
   exec.longest_row = faults.longest;
-  if (faults.longest > gpu_sizes::long_row) faults = check(faults.longest);
   refuse_row(partition, faults.offsets, "has offsets that do not ascend from 0");
+  if (faults.longest > gpu_sizes::long_row) faults = check(faults.longest);
   refuse_column(exec, partition, ptr, ids, faults.range);
   refuse_row(partition, faults.diagonal, "has no diagonal entry");
   return faults;

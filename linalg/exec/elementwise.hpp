@@ -52,6 +52,14 @@ SumOf<Kernel> for_each_byte(const Exec& exec, const Work& work, const Kernel& ke
   return for_each(exec, {ceil_div(work.count, 8), work.bytes}, EightElements<Kernel>{kernel, work.count});
 }
 
+// for_each_row for a kernel that does so little with a short row that its team's strides and shuffles count.
+// It is compiled once more for teams of one lane.
+template <class Kernel>
+SumOf<Kernel> for_each_light_row(const Exec& exec, const Work& work, const Kernel& kernel) {
+  const bool alone = work.lanes == 1 && exec.longest_row <= gpu_sizes::long_row;
+  return alone ? for_each_row<true>(exec, work, kernel) : for_each_row(exec, work, kernel);
+}
+
 template <class From, class To>
 struct Cast {
   Span<const From> from;

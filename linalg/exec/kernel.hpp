@@ -8,6 +8,9 @@
 // `Streams` gets a team for each row instead, which costs more merges but keeps more loads in flight.
 // A static `most_registers` limits the registers of a kernel with a team. A kernel that waits for another
 // process has a member type `Polls`, and the kernels after it do not start early.
+//
+// A kernel whose team goes through a row of a matrix may say how long that is, as `entries_of(i)`. A GPU then
+// gives each very long row to a whole block.
 #pragma once
 
 #include <cmath>
@@ -54,7 +57,7 @@ inline int lanes_for_uneven(Offset rows, Offset entries) {
 
 // The same work with so many lanes that a row of `longest` entries takes about as long as all the others.
 inline Work with_lanes_for(Offset longest, Work work) {
-  if (longest <= gpu_sizes::long_row || work.short_rows) return work;
+  if (work.short_rows) return work;
   const double ratio = static_cast<double>(longest) / static_cast<double>(work.count);
   work.lanes = power_of_two(std::sqrt(gpu_sizes::lanes_per_entry_wait * ratio), work.lanes);
   return work;
@@ -99,6 +102,11 @@ inline constexpr bool reduces = !std::is_same_v<SumOf<Kernel>, NoSum>;
 template <class Kernel>
 concept Streaming = reduces<Kernel> && requires {
   typename Kernel::Streams;
+};
+
+template <class Kernel>
+concept KnowsRowLengths = requires(const Kernel& kernel) {
+  kernel.entries_of(0);
 };
 
 // Calls a kernel, with `sum` only if it takes one.

@@ -34,10 +34,7 @@ SumOf<Kernel> for_each_row(const Exec& exec, const Work& work, const Kernel& ker
   }
   exec.ledger().book_kernel(work.bytes);
 #ifdef __CUDACC__
-  if (exec.backend() == Backend::cuda) {
-    return cuda_launch::launch_rows<OneLane>(as_cuda(exec),
-                                             OneLane ? work : with_lanes_for(exec.longest_row, work), kernel);
-  }
+  if (exec.backend() == Backend::cuda) return cuda_launch::launch_rows<OneLane>(as_cuda(exec), work, kernel);
 #endif
   if (!exec.on_host()) return checking::launch_rows<OneLane>(exec, work, kernel);
   return host_launch::hand_over(work, host_launch::launch_rows(work, kernel));

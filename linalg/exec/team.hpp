@@ -57,6 +57,14 @@ struct TeamBase {
     return self().combine(value, Merged{});
   }
   CAIRN_HD bool any(bool value) const { return max(static_cast<int>(value)) != 0; }
+  // All lanes call visit(lane) together, for each lane that asks.
+  template <class Visit>
+  CAIRN_HD void for_lanes_that(bool ask, const Visit& visit) const {
+    for (int lane = 0; (lane = max(ask ? self().lane() : -1)) >= 0;) {
+      visit(lane);
+      ask = ask && lane != self().lane();
+    }
+  }
 
   // Atomic among the team's lanes, on its scratch memory. Both return the old value.
   template <class T>

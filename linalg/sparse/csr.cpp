@@ -11,6 +11,8 @@ struct RowNorm {
   CsrView A;
   Span<double> norms;
 
+  CAIRN_HD Offset entries_of(Index i) const { return A.row(i).size(); }
+
   template <class Team>
   CAIRN_HD void operator()(const Team& team, Index i) const {
     double norm = 0;

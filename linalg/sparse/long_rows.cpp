@@ -31,7 +31,7 @@ LongRows find_long_rows(const Exec& exec, const Source& source, Index rows) {
   LongRows found{positions_of(exec, flags.view())};
   // A row's own few lanes add up its pieces, so those are longer than they are many.
   const double to_fill = lanes_to_fill(found.rows.size()) / gpu_sizes::warp_lanes;
-  found.pieces = power_of_two(smaller(std::sqrt(longest) / 8, 4 * to_fill), 1, 256);
+  found.pieces = power_of_two(smaller(std::sqrt(longest) / 2, 4 * to_fill), 1, 512);
   found.sums = {exec, found.rows.size() * found.pieces * batch_width};
   return found;
 }

@@ -92,11 +92,9 @@ struct LeftProduct {
     const Range<Offset> terms = R.row(row);
     for (Offset first = terms.first; first < terms.last; first += team.size()) {
       const Offset own = first + team.lane();
-      bool waiting = own < terms.last && A.row(R.column(own)).size() > gpu_sizes::long_row;
-      for (int lane = 0; (lane = team.max(waiting ? team.lane() : -1)) >= 0;) {
-        visit(R.slot[first + lane], A.row(R.column(first + lane)));
-        waiting = waiting && lane != team.lane();
-      }
+      const bool is_long = own < terms.last && A.row(R.column(own)).size() > gpu_sizes::long_row;
+      team.for_lanes_that(is_long,
+                          [&](int lane) { visit(R.slot[first + lane], A.row(R.column(first + lane))); });
     }
   }
 

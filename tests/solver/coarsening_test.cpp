@@ -79,6 +79,23 @@ TEST_P(Splittings, ADominantRowHasNoStrongCouplingsAndALongOneALimitedNumber) {
   for (const int i : below(400)) EXPECT_EQ(degree[i], i == 0 ? most_strong : i % 2);
 }
 
+TEST_P(Splittings, AVeryLongRowKeepsItsStrongestCouplings) {
+  constexpr int n = gpu_sizes::long_row + 50;
+  Rows rows(n);
+  for (const int i : below(n)) {
+    rows[i][i] = 1;
+    rows[0][i] = i == 0 ? n : (i % 16 == 1 ? -1.5 : -1);
+  }
+  const Strength S = strong_couplings(distribute(rows, Owners(n)), {});
+  if (S.A.rows() == 0) return;
+  ASSERT_EQ(download(S.degree)[0], most_strong);
+  const std::vector<Index> strong = download(S.strong);
+  Points kept;
+  for (const int e : below(most_strong)) kept.insert(strong[e << S.group_bits]);
+  EXPECT_EQ(std::ssize(kept), most_strong);
+  for (int j = 1; j < n; j += 16) EXPECT_TRUE(kept.contains(j)) << j;
+}
+
 TEST_P(Splittings, PmisDoesNotDependOnThePartition) {
   const Rows rows = random_matrix(300, 7);
   const Points expected = naive::coarsen(Coarsening::pmis, naive::strength(rows, 0.25), Owners(rows.size()));

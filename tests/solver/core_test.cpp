@@ -64,6 +64,26 @@ struct FillTable {
   }
 };
 
+// Counts the entries of all rows in the last lane of each team, and notes the teams' sizes.
+struct CountEntries {
+  using Sum = Totals<Offset, 1>;
+  Span<int> lanes;
+
+  CAIRN_HD static Offset entries_of(Offset i) {
+    return i % 1000 < 3 ? gpu_sizes::long_row + i % 1000 : i % 7;
+  }
+
+  template <class Team>
+  CAIRN_HD void operator()(const Team& team, Offset i, Sum& entries) const {
+    int mine = 0;
+    for (Offset e = team.lane(); e < entries_of(i); e += team.size()) ++mine;
+    const int before = team.sum_before(mine);
+    if (team.lane() + 1 < team.size()) return;
+    entries[0] += before + mine;
+    lanes[i] = team.size();
+  }
+};
+
 using Core = OnEachBackend;
 
 TEST_P(Core, TeamsOfEverySizeReduceTheirRows) {
@@ -82,6 +102,22 @@ TEST_P(Core, AStreamingKernelSumsEveryRowOnce) {
     for (const int lanes : {1, 4})
       EXPECT_EQ(for_each_row(*exec, {n, 0, lanes}, StreamedSum{})[0], 3 * n * (n + 1) / 2);
   }
+}
+
+// On a GPU the rows outnumber the threads.
+TEST_P(Core, OnlyVeryLongRowsGetWholeBlocks) {
+  const bool gpu = exec->backend() == Backend::cuda;
+  const Offset n = gpu ? 300002 : 1002;
+  exec->longest_row = gpu_sizes::long_row + 2;
+  Buffer<int> lanes = zeros<int>(*exec, n);
+  Offset uncounted = for_each_row(*exec, {n, 0, 4}, CountEntries{lanes.span()})[0];
+  const std::vector<int> sizes = download(lanes);
+  for (const Offset i : below(n)) {
+    uncounted -= CountEntries::entries_of(i);
+    ASSERT_EQ(sizes[i] > gpu_sizes::warp_lanes, gpu && CountEntries::entries_of(i) > gpu_sizes::long_row)
+        << i;
+  }
+  EXPECT_EQ(uncounted, 0);
 }
 
 TEST_P(Core, ArraysStayApartInAPoolThatIsKeptThenOutgrownThenGivenUp) {

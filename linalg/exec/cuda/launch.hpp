@@ -64,10 +64,10 @@ __device__ inline void raise(const CudaExec::Signal& signal) {
 }
 
 // The last block to arrive adds up the blocks' totals in a fixed order.
-template <class Sum>
+template <int Threads, class Sum>
 __device__ void finish_sum(Sum sum, CudaExec::ReductionSpace space) {
   static_assert(sizeof(Sum) <= CudaExec::largest_sum_bytes);
-  const BlockTeam<block_threads> block(block_threads);
+  const BlockTeam<Threads> block(Threads);
   Sum* partials = static_cast<Sum*>(space.partials);
   sum = block.merge(sum);
   bool last = false;
@@ -107,7 +107,7 @@ __global__ void __launch_bounds__(threads_for<Kernel>, least_blocks<Kernel>(thre
   if constexpr (reduces<Kernel>) {
     const Offset step = (Offset{gridDim.x} * block_threads) >> shift;
     for (Offset i = first; i < count; i += step) call(kernel, sum, team, i);
-    finish_sum(sum, space);
+    finish_sum<block_threads>(sum, space);
   } else if (first < count) {
     call(kernel, sum, team, first);
   }
@@ -142,6 +142,28 @@ __global__ void __launch_bounds__(streaming_threads<Kernel>, least_blocks<Kernel
     for (int distance = 1; distance < 32; distance *= 2) total += exchange_with_lane(total, ~0U, distance);
     if (threadIdx.x % 32 == 0) totals[blockIdx.x][n] = first > 0 ? totals[blockIdx.x][n] + total : total;
   }
+}
+
+// Teams take the short rows, and then whole blocks take the very long ones. Those often lie together, so
+// neighbouring rows fall to different blocks.
+template <class Kernel>
+__global__ void __launch_bounds__(most_block_threads)
+    over_uneven_rows(const Kernel kernel, Offset count, int lane_bits, CudaExec::ReductionSpace space) {
+  follow_last_kernel();
+  const auto is_long = [&](Offset i) { return kernel.entries_of(i) > gpu_sizes::long_row; };
+  const Offset threads = Offset{gridDim.x} * most_block_threads;
+  SumOf<Kernel> sum;
+  for (Offset i = (blockIdx.x * most_block_threads + threadIdx.x) >> lane_bits; i < count;
+       i += threads >> lane_bits) {
+    if (!is_long(i)) call(kernel, sum, WarpTeam(1 << lane_bits), i);
+  }
+  const BlockTeam<most_block_threads> block(most_block_threads);
+  for (Offset first = blockIdx.x; first < count; first += threads) {
+    const auto row_of = [&](int lane) { return first + Offset{lane} * gridDim.x; };
+    const bool has_one = row_of(block.lane()) < count && is_long(row_of(block.lane()));
+    block.for_lanes_that(has_one, [&](int lane) { call(kernel, sum, block, row_of(lane)); });
+  }
+  if constexpr (reduces<Kernel>) finish_sum<most_block_threads>(sum, space);
 }
 
 template <class Total>
@@ -191,6 +213,19 @@ void start_rows(const CudaExec& exec, const Work& work, const Kernel& kernel,
 }
 
 template <bool OneLane, class Kernel>
+void start_any_rows(const CudaExec& exec, const Work& work, const Kernel& kernel,
+                    const CudaExec::ReductionSpace& space) {
+  if (OneLane || exec.longest_row <= gpu_sizes::long_row)
+    return start_rows<OneLane>(exec, work, kernel, space);
+  if constexpr (KnowsRowLengths<Kernel>) {
+    start<over_uneven_rows<Kernel>>(exec, exec.multiprocessors(), most_block_threads, 0, kernel, work.count,
+                                    lane_bits_of(work), space);
+  } else {
+    start_rows<OneLane>(exec, with_lanes_for(exec.longest_row, work), kernel, space);
+  }
+}
+
+template <bool OneLane, class Kernel>
 SumOf<Kernel> launch_rows(const CudaExec& exec, const Work& work, const Kernel& kernel) {
   CudaExec::ReductionSpace space = exec.reduction_space();
   const bool waits = reduces<Kernel> && work.landing == nullptr && !work.marks;
@@ -201,7 +236,7 @@ SumOf<Kernel> launch_rows(const CudaExec& exec, const Work& work, const Kernel& 
   } else {
     space.result = work.landing;
   }
-  start_rows<OneLane>(exec, work, kernel, space);
+  start_any_rows<OneLane>(exec, work, kernel, space);
   SumOf<Kernel> sum;
   if (waits) {
     exec.await_bytes(space.done, sizeof(sum));

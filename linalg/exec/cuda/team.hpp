@@ -108,6 +108,18 @@ struct BlockTeam : TeamBase<BlockTeam<MostLanes>> {
 #endif
     return value;
   }
+  CAIRN_HD int sum_before([[maybe_unused]] int value) const {
+    int before = 0;
+#ifdef __CUDA_ARCH__
+    __shared__ int of_warp[MostLanes / 32];
+    before = WarpTeam(32).sum_before(value);
+    if (index % 32 == 31) of_warp[index / 32] = before + value;
+    sync();
+    for (int warp = 0; warp < index / 32; ++warp) before += of_warp[warp];
+    sync();
+#endif
+    return before;
+  }
 };
 
 }  // namespace cairn
