@@ -6,17 +6,24 @@
 
 namespace cairn {
 
+// What the host reads after each attempt.
+struct RowTally {
+  Offset entries;  // The kernel's own to count. It goes on from one attempt to the next.
+  Index failures;
+};
+
 // The rows of one attempt, and where the kernel lists those that overflowed.
 struct PendingRows {
   Offset count;
   Offset growth;           // Multiplies the tables' first capacities.
   Span<const Index> rows;  // Empty for all rows.
-  Span<Index> failed;      // A count, then the rows.
+  Span<Index> failed;
+  RowTally* tally;
 
   CAIRN_HD Index row(Offset i) const { return rows.empty() ? static_cast<Index>(i) : rows[i]; }
   template <class Team>
   CAIRN_HD void fail(const Team& team, Index i) const {
-    if (team.leads()) failed[1 + atomic_add(failed[0], 1)] = i;
+    if (team.leads()) failed[atomic_add(tally->failures, 1)] = i;
   }
   // No row has more entries than there are columns.
   Index capacity(Index first, Index columns) const {
@@ -24,17 +31,20 @@ struct PendingRows {
   }
 };
 
+// Returns the tally's entries.
 template <class Launch>
-void until_none_overflow(const Exec& exec, Index rows, const Launch& launch) {
+Offset until_none_overflow(const Exec& exec, Index rows, const Launch& launch) {
+  Buffer<RowTally> tally = zeros<RowTally>(exec, 1);
   Buffer<Index> previous;
-  for (Offset count = rows, growth = 1; count > 0; growth *= 4) {
-    Buffer<Index> failed(exec, count + 1);
-    set_zero(exec, failed.span().first(1));
-    launch(PendingRows{count, growth, growth == 1 ? Span<const Index>() : previous.view().from(1),
-                       failed.span()});
-    count = download_one(exec, failed.view(), 0);
+  RowTally seen{0, rows};
+  for (Offset growth = 1; seen.failures > 0; growth *= 4) {
+    if (growth > 1) set_zero(exec, Span<Index>{&tally.data()->failures, 1});
+    Buffer<Index> failed(exec, seen.failures);
+    launch(PendingRows{seen.failures, growth, previous.view(), failed.span(), tally.data()});
+    seen = download_one(exec, tally.view(), 0);
     previous = std::move(failed);
   }
+  return seen.entries;
 }
 
 }  // namespace cairn

@@ -26,9 +26,8 @@ struct Capacity {
   Offset bytes(const Exec& exec) const { return table_bytes(exec, inner) + table_bytes(exec, result); }
 };
 
-// Rows in the order in which they finish. `used` goes on counting when the arrays are full.
+// Rows in the order in which they finish. The tally goes on counting when the arrays are full.
 struct Heap {
-  Span<Offset> used;
   Span<Offset> start;
   Span<Offset> length;
   Span<Index> col;
@@ -65,7 +64,7 @@ struct BuildRow {
 
     const Index length = result.count();
     Offset start = 0;
-    if (team.leads()) start = atomic_add(heap.used[0], length);
+    if (team.leads()) start = atomic_add(pending.tally->entries, length);
     if (length > longest_ranked) result.sort(team);
     start = team.max(start);
     if (team.leads()) {
@@ -86,6 +85,8 @@ struct PutInOrder {
   Span<const Offset> ptr;
   Span<Index> col;
   Span<double> val;
+
+  CAIRN_HD Offset entries_of(Index i) const { return ptr[i + 1] - ptr[i]; }
 
   template <class Team>
   CAIRN_HD void operator()(const Team& team, Index i) const {
@@ -155,11 +156,10 @@ Csr build_rows(const Exec& exec, const Source& source, Index rows, Capacity most
   auto [first, room] = first_capacity > 0 ? Estimate{{first_capacity, first_capacity}, first_capacity}
                                           : estimate(exec, source, rows, most);
   for (Buffer<Offset> start(exec, rows);;) {
-    Buffer<Offset> used = zeros<Offset>(exec, 1);
     Buffer<Index> col(exec, room);
     Buffer<double> val(exec, Source::has_values ? room : 0);
-    const Heap heap{used.span(), start.span(), C.ptr.span().from(1), col.span(), val.span()};
-    until_none_overflow(exec, rows, [&, first = first](const PendingRows& pending) {
+    const Heap heap{start.span(), C.ptr.span().from(1), col.span(), val.span()};
+    const Offset entries = until_none_overflow(exec, rows, [&, first = first](const PendingRows& pending) {
       const Capacity capacity{pending.capacity(first.inner, most.inner),
                               pending.capacity(first.result, most.result)};
       const int lanes = power_of_two(
@@ -167,11 +167,11 @@ Csr build_rows(const Exec& exec, const Source& source, Index rows, Capacity most
       for_each_row(exec, {pending.count, bytes_read * pending.count / rows, lanes}, capacity.bytes(exec),
                    BuildRow<Source>{RowTask::build, source, capacity, pending, heap, {}, rows});
     });
-    const Offset entries = counts_to_offsets(exec, C.ptr.span());
     if (entries > room) {
       room = entries;
       continue;
     }
+    add_up_counts(exec, C.ptr.span());
     C.col = {exec, entries};
     C.val = {exec, Source::has_values ? entries : 0};
     const int lanes =
