@@ -18,7 +18,7 @@ void choose_transport(Context& context, TransportChoice choice) {
   Comm& comm = context.comm;
   if (comm.size() == 1 || choice == TransportChoice::mpi || (context.gpu < 0 && !asked)) return;
   PeerOffer offer{.obstacle = "the solver runs on the CPU"};
-  if (context.device) offer = offer_peer_transport(comm, *context.device);
+  if (context.device) offer = offer_peer_transport(comm, *context.device, {.may_share_gpu = asked});
   if (offer.transport && !asked) {
     const auto seconds = [&](Transport& transport) {
       return seconds_per_exchange(transport, comm, *context.device, offer.peers, typical_halo_bytes);

@@ -237,7 +237,7 @@ void add_machine_options(SpecList& list) {
   list.add(
       "transport", one_of<TransportChoice>({"auto", "mpi", "peer"}),
       "How a solve's halos travel; peer stores into the memory of GPUs on the same node, and auto does where "
-      "a check shows that to be right and fast",
+      "each rank has its own and a check shows that to be right and fast",
       &Config::transport);
   list.add("kernels", one_of<ProductKernels>({"cairn", "cusparse"}),
            "Whose SpMV and SpGEMM run on a GPU; cusparse implies double precision", &Config::kernels);

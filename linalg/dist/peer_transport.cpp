@@ -41,7 +41,7 @@ class PeerTransport final : public MpiTransport {
   }
 
   // Collective. Returns what stands in this rank's way, if anything.
-  std::string connect() {
+  std::string connect(bool may_share_gpu) {
     const SharedBlock own = make_shared_block(exec_, post_.layout.bytes());
     const Sharing sharing = sharing_of(exec_);
     std::map<int, std::vector<Introduction>> greetings;
@@ -50,6 +50,7 @@ class PeerTransport final : public MpiTransport {
     const auto sharers = std::ranges::count(greetings, sharing.device,
                                             [](const auto& one) { return one.second[0].sharing.device; });
     if (sharers > 1 && !sharing.concurrent) return "ranks share a GPU without the Multi-Process Service";
+    if (sharers > 1 && !may_share_gpu) return "ranks share a GPU, where peer is used only if it is asked for";
     post_.most_teams = most_polling_teams / static_cast<int>(sharers);
 
     for (const auto& [rank, greeting] : greetings) {
@@ -204,7 +205,7 @@ PeerOffer offer_peer_transport(const Comm& comm, const Exec& exec, const PeerOpt
   const std::vector<int> peers = peers_of(comm, smaller(options.ranks_per_node, most_peers));
   if (!comm.any(peers.size() > 1)) return {};
   auto transport = std::make_unique<PeerTransport>(comm, exec, peers, options.longest_message);
-  std::string obstacle = agreed(comm, transport->connect());
+  std::string obstacle = agreed(comm, transport->connect(options.may_share_gpu));
   if (obstacle.empty() && !delivers(*transport, comm, exec, peers, options.longest_message / 64))
     obstacle = "a trial did not deliver the right data";
   if (!obstacle.empty()) return {nullptr, peers, obstacle};

@@ -11,6 +11,9 @@ struct PeerOptions {
   double patience_seconds = 120;
   int ranks_per_node = INT32_MAX;  // Tests set this low, to make one node stand for several.
   Offset longest_message = Offset{4} << 20;
+  // A busy Multi-Process Service can hold back every new kernel until those that poll have ended. If they
+  // wait for a rank on the same GPU, the whole card then stands still until their patience is over.
+  bool may_share_gpu = true;
 };
 
 struct PeerOffer {

@@ -12,3 +12,5 @@ foreach(suite Host Gpu)
     ENVIRONMENT "${CAIRN_TEST_ENVIRONMENT};CAIRN_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY};CAIRN_MPIEXEC=${MPIEXEC_EXECUTABLE}")
 endforeach()
 set_tests_properties(ranks.commands.gpu PROPERTIES LABELS gpu)
+# Ranks that poll on one GPU must have it to themselves.
+set_tests_properties(ranks.gpu.2 ranks.gpu.4 ranks.commands.gpu PROPERTIES RUN_SERIAL ON)

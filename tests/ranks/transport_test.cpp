@@ -81,6 +81,13 @@ TEST_P(Transports, PeersCarryHalosAloneOrBesideMpi) {
   }
 }
 
+TEST_P(Transports, RanksOnOneDeviceDoNotPollUnasked) {
+  if (GetParam() != Backend::checking || comm.size() == 1) GTEST_SKIP() << "it needs ranks on one device";
+  const PeerOffer offer = offer_peer_transport(comm, *exec, {.may_share_gpu = false});
+  EXPECT_EQ(offer.transport, nullptr);
+  EXPECT_THAT(offer.obstacle, testing::HasSubstr("share a GPU"));
+}
+
 TEST_P(Transports, TheTrialFindsATransportThatLosesAByte) {
   struct Lossy : MpiTransport {
     using MpiTransport::MpiTransport;

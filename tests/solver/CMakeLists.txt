@@ -8,3 +8,8 @@ if(CAIRN_CUDA)
 endif()
 cairn_mpi_test(solver solver_test RANKS 1 2 3 4 FILTER -*/cuda)
 cairn_mpi_test(solver.gpu solver_test RANKS 1 2 3 4 FILTER */cuda LABELS gpu)
+
+# Ranks that poll on one GPU must have it to themselves.
+cairn_mpi_test(solver.gpu.peer solver_test RANKS 2 4 FILTER */cuda LABELS gpu)
+set_property(TEST solver.gpu.peer.2 solver.gpu.peer.4 APPEND PROPERTY ENVIRONMENT CAIRN_TEST_TRANSPORT=peer)
+set_tests_properties(solver.gpu.peer.2 solver.gpu.peer.4 PROPERTIES RUN_SERIAL ON)

@@ -1,6 +1,7 @@
 #include "tests/solver/systems.hpp"
 
 #include <cmath>
+#include <cstdlib>
 #include <sstream>
 
 namespace cairn::tests {
@@ -19,6 +20,7 @@ Options OnEachDevice::options(const std::string& words) const {
   result.set("device",
              GetParam() == Backend::host ? "cpu" : (GetParam() == Backend::cuda ? "gpu" : "checking"));
   result.set("coarsest-size", "9");
+  if (const char* transport = std::getenv("CAIRN_TEST_TRANSPORT")) result.set("transport", transport);
   std::istringstream text(words);
   for (std::string name, value; std::getline(text >> std::ws, name, '=') && text >> value;)
     result.set(name, value);
