@@ -58,6 +58,7 @@ class SerialTable {
     return static_cast<std::int64_t>(values_[places_[entry]]);
   }
 
+  // The comparison does not capture `this`, which would keep the members in memory during every add.
   CAIRN_HD void sort(const SerialTeam& /*team*/) {
     CAIRN_ON_HOST(
         std::sort(places_, places_ + count_, [keys = keys_](auto a, auto b) { return keys[a] < keys[b]; });)

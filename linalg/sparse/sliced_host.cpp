@@ -133,6 +133,7 @@ template <class T>
   const bool square = !A.row_sums.empty();
   alignas(64) T own[slice_lanes] = {};
   alignas(64) T sums[slice_lanes] = {};
+  // A constant length makes the usual copy a few vector moves, and no call.
   if (square && rows == slice_lanes) std::copy_n(x + first, slice_lanes, own);
   if (square && rows < slice_lanes) std::copy_n(x + first, rows, own);
 
