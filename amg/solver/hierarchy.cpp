@@ -21,8 +21,8 @@ Buffer<double> add_level(Context& context, const Plan& plan, Hierarchy& hierarch
   return row_norms(exec, hierarchy.matrices.back().local());
 }
 
-// A rank that waits for the rows of a level can pack those above it in that time. Only transfers without
-// nodes offer it that.
+// While a level's rows move onto fewer ranks, the levels above it can be packed. Only transfers without nodes
+// offer that.
 GalerkinOptions galerkin_options(Context& context, const Plan& plan, Hierarchy& hierarchy) {
   GalerkinOptions options = plan.galerkin_options();
   options.while_gathering = [&] {

@@ -64,7 +64,7 @@ DistMatrix galerkin(const DistMatrix& A, Span<const double> norms, SlotTransfer&
   const auto stage = exec.ledger().open(Stage::rap);
   const Columns& of_P = transfer.P.columns;
   Product product = own_share(exec, A.local(), norms, transfer, options);
-  const bool gathers = of_P.owned() > 0 && of_P.partition.owners() < A.partition().owners();
+  const bool gathers = of_P.partition.owners() < A.partition().owners();
   auto [coarse, columns] =
       transfer.halo->neighbours() > 0
           ? gather_shares(*transfer.halo, product, of_P, gathers ? options.while_gathering : nullptr)

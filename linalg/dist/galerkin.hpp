@@ -10,7 +10,8 @@ struct GalerkinOptions {
   double sign = 1;      // Of A's diagonal.
   bool record = false;  // Leaves a recipe with the transfer.
   ProductOptions product;
-  // Work of its own for a rank that takes over the coarse rows of others, which it may do while they travel.
+  // Work that each rank may do while coarse rows travel to fewer owners. The senders do theirs too: an MPI
+  // that delivers nothing in the background keeps them waiting until the new owners are done.
   std::function<void()> while_gathering;
 };
 

@@ -65,6 +65,16 @@ TEST_P(Galerkin, MatchesDenseProductsOnAnyPartitionAndOntoFewerRanks) {
   }
 }
 
+// A rank that did not would wait for the new owner's work, and only then do its own.
+TEST_P(Galerkin, AllRanksDoTheirOtherWorkWhileRowsAreGathered) {
+  const DistMatrix A = distribute(rows, partitions(rows)[0]);
+  for (const int ranks : {comm.size(), 2, 1}) {
+    int calls = 0;
+    expect_product(A, {.while_gathering = [&] { ++calls; }}, ranks);
+    EXPECT_EQ(calls, ranks < comm.size() ? 1 : 0) << ranks;
+  }
+}
+
 TEST_P(Galerkin, OverflowingTablesAndAnUndersizedResultGiveTheSameBits) {
   const DistMatrix A = distribute(rows, partitions(rows)[0]);
   EXPECT_EQ(dense(expect_product(A, {.product = {.first_capacity = 1}}, comm.size())),
