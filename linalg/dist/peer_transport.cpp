@@ -21,10 +21,17 @@ constexpr double trial_patience_seconds = 5;
 
 // What peers tell each other.
 struct Introduction {
-  Sharing sharing;
   SharedName name;
   bool has_block;
 };
+
+// Collective. What each of the peers says.
+template <class T>
+std::map<int, std::vector<T>> tell_peers(const Comm& comm, const std::vector<int>& peers, const T& own) {
+  std::map<int, std::vector<T>> told;
+  for (const int rank : peers) told[rank] = {own};
+  return comm.deliver(told);
+}
 
 class PeerTransport final : public MpiTransport {
  public:
@@ -40,19 +47,12 @@ class PeerTransport final : public MpiTransport {
     post_.status = new (status_.get()) int{0};
   }
 
-  // Collective. Returns what stands in this rank's way, if anything.
-  std::string connect(bool may_share_gpu) {
+  // Collective. Returns what stands in this rank's way, if anything. `sharers` counts the peers on its
+  // device.
+  std::string connect(int sharers) {
+    post_.most_teams = most_polling_teams / sharers;
     const SharedBlock own = make_shared_block(exec_, post_.layout.bytes());
-    const Sharing sharing = sharing_of(exec_);
-    std::map<int, std::vector<Introduction>> greetings;
-    for (const int rank : ranks_) greetings[rank] = {{sharing, own.name, own.data != nullptr}};
-    greetings = comm().deliver(greetings);
-    const auto sharers = std::ranges::count(greetings, sharing.device,
-                                            [](const auto& one) { return one.second[0].sharing.device; });
-    if (sharers > 1 && !sharing.concurrent) return "ranks share a GPU without the Multi-Process Service";
-    if (sharers > 1 && !may_share_gpu) return "ranks share a GPU, where peer is used only if it is asked for";
-    post_.most_teams = most_polling_teams / static_cast<int>(sharers);
-
+    const auto greetings = tell_peers(comm(), ranks_, Introduction{own.name, own.data != nullptr});
     for (const auto& [rank, greeting] : greetings) {
       if (!greeting[0].has_block) return "a GPU's memory cannot be shared";
       blocks_.push_back(
@@ -186,6 +186,11 @@ std::vector<int> peers_of(const Comm& comm, int most) {
   return peers;
 }
 
+std::string obstacle_to_sharing(const Sharing& sharing, const PeerOptions& options) {
+  if (!sharing.concurrent) return "ranks share a GPU without the Multi-Process Service";
+  return options.may_share_gpu ? "" : "ranks share a GPU, where peer is used only if it is asked for";
+}
+
 // Collective. The obstacle of the lowest rank that has one.
 std::string agreed(const Comm& comm, const std::string& obstacle) {
   if (!comm.any(!obstacle.empty())) return {};
@@ -204,8 +209,16 @@ std::string agreed(const Comm& comm, const std::string& obstacle) {
 PeerOffer offer_peer_transport(const Comm& comm, const Exec& exec, const PeerOptions& options) {
   const std::vector<int> peers = peers_of(comm, smaller(options.ranks_per_node, most_peers));
   if (!comm.any(peers.size() > 1)) return {};
+  // Mailboxes stay allocated until the process ends, so sharing is settled before there are any.
+  const Sharing sharing = sharing_of(exec);
+  const auto sharers =
+      static_cast<int>(std::ranges::count(tell_peers(comm, peers, sharing.device), sharing.device,
+                                          [](const auto& told) { return told.second[0]; }));
+  std::string obstacle = agreed(comm, sharers > 1 ? obstacle_to_sharing(sharing, options) : "");
+  if (!obstacle.empty()) return {nullptr, peers, obstacle};
+
   auto transport = std::make_unique<PeerTransport>(comm, exec, peers, options.longest_message);
-  std::string obstacle = agreed(comm, transport->connect(options.may_share_gpu));
+  obstacle = agreed(comm, transport->connect(sharers));
   if (obstacle.empty() && !delivers(*transport, comm, exec, peers, options.longest_message / 64))
     obstacle = "a trial did not deliver the right data";
   if (!obstacle.empty()) return {nullptr, peers, obstacle};
