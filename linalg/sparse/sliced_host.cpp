@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "linalg/exec/host/instruction_sets.hpp"
 #include "linalg/sparse/sliced.hpp"
 
 namespace cairn {
@@ -8,154 +9,168 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little);
 
-// Eight lanes, in whatever vector registers the instruction set has.
+// Eight lanes, in whatever vector registers the instruction set has. Vectors are never passed by value, since
+// that would tie them to one instruction set.
 constexpr int group = 8;
 using Floats [[gnu::vector_size(4 * group)]] = float;
 using Doubles [[gnu::vector_size(8 * group)]] = double;
 using Words [[gnu::vector_size(4 * group)]] = std::int32_t;
 using Longs [[gnu::vector_size(4 * group)]] = std::int64_t;
+using TwoLongs [[gnu::vector_size(16)]] = std::int64_t;
+template <class T>
+using Vector = std::conditional_t<std::is_same_v<T, float>, Floats, Doubles>;
 
 constexpr Words lanes{0, 1, 2, 3, 4, 5, 6, 7};
+constexpr Offset pairs_ahead = 512;  // How far a prefetch reaches.
 
-// One step of eight lanes. Vectors are never passed by value, since that would tie them to one instruction
-// set.
-template <bool WithLowBits>
-struct NarrowStep {
+[[gnu::always_inline]] inline bool all_zero(const Words& words) {
+  const auto longs = reinterpret_cast<Longs>(words);
+  const TwoLongs both = TwoLongs{longs[0], longs[1]} | TwoLongs{longs[2], longs[3]};
+  return (both[0] | both[1]) == 0;
+}
+
+// One step of eight lanes.
+struct Step {
   Words first;
   Words second;
-  Words low_bits{};
 
-  [[gnu::always_inline]] NarrowStep(const SlicedView& A, Offset place) {
-    const Offset ahead = std::min(place + 1024, A.words.size - 1);
-    prefetch(A.words.data + ahead);
-    Words low;
-    Words high;
-    std::memcpy(&low, &A.words[place], sizeof(low));
-    std::memcpy(&high, &A.words[place + group / 2], sizeof(high));
-#ifdef __clang__
-    first = __builtin_shufflevector(low, high, 0, 2, 4, 6, 8, 10, 12, 14);
-    second = __builtin_shufflevector(low, high, 1, 3, 5, 7, 9, 11, 13, 15);
-#else
-    first = __builtin_shuffle(low, high, 2 * lanes);
-    second = __builtin_shuffle(low, high, 2 * lanes + 1);
-#endif
-    if constexpr (WithLowBits) {
-      prefetch(A.low_bits.data + std::min(ahead, A.low_bits.size - 1));
-      std::memcpy(&low_bits, &A.low_bits[place], sizeof(low_bits));
-    }
-  }
-
-  // Whether each lane's columns are one more than those of the lane before it.
-  [[gnu::always_inline]] bool runs_on(const WordDecoder& decoder) const {
-    const Words a = first & decoder.column_mask;
-    const Words b = second & decoder.column_mask;
-    const auto breaks = reinterpret_cast<Longs>(((a - lanes) ^ a[0]) | ((b - lanes) ^ b[0]));
-    return (breaks[0] | breaks[1] | breaks[2] | breaks[3]) == 0;
-  }
-
-  // Adds the entries times these two vectors.
-  template <class Values>
-  [[gnu::always_inline]] void add_to(Values& total, const WordDecoder& decoder, const Values& for_first,
-                                     const Values& for_second) const {
-    Values sum{};
-    const auto add = [&](const Words& words, const Words& low, const Values& factors) {
-      const Floats rounded =
-          reinterpret_cast<Floats>((words >> decoder.shift) & decoder.value_mask) * WordDecoder::factor;
-      sum +=
-          __builtin_convertvector(reinterpret_cast<Floats>(reinterpret_cast<Words>(rounded) + low), Values) *
-          factors;
-    };
-    add(first, low_bits << 16 >> 16, for_first);
-    add(second, low_bits >> 16, for_second);
-    total += sum;
+  [[gnu::always_inline]] explicit Step(const WordPair* pairs) {
+    Floats low;
+    Floats high;
+    std::memcpy(&low, pairs, sizeof(low));
+    std::memcpy(&high, pairs + group / 2, sizeof(high));
+    // Two cheap shuffles, of which the first stays within halves of the registers.
+    const auto even =
+        reinterpret_cast<Longs>(Floats{low[0], low[2], high[0], high[2], low[4], low[6], high[4], high[6]});
+    const auto odd =
+        reinterpret_cast<Longs>(Floats{low[1], low[3], high[1], high[3], low[5], low[7], high[5], high[7]});
+    first = reinterpret_cast<Words>(Longs{even[0], even[2], even[1], even[3]});
+    second = reinterpret_cast<Words>(Longs{odd[0], odd[2], odd[1], odd[3]});
   }
 };
 
-// Gathering x is most of a product's work, so it begins only at the first step whose columns do not run on.
+// The sums of a_ij (x_j - own) over eight lanes of a slice, without its scale.
 template <bool WithLowBits, class T>
-[[gnu::always_inline]] inline void add_narrow_steps(const SlicedView& A, const Slice& slice, int lane,
-                                                    const T* x, const T* own, T* sums) {
-  using Values = std::conditional_t<std::is_same_v<T, float>, Floats, Doubles>;
-  const WordDecoder decoder(slice);
-  const std::uint32_t mask = decoder.column_mask;
-  x += slice.base;
-  Values own_values;
-  std::memcpy(&own_values, own + lane, sizeof(own_values));
-  Values total{};
-  Offset place = slice.place(0, lane);
-  const Offset end = slice.place(slice.length(), lane);
-  for (; place < end; place += slice_lanes) {
-    const NarrowStep<WithLowBits> step(A, place);
-    if (!step.runs_on(decoder)) break;
-    Values first;
-    Values second;
-    std::memcpy(&first, x + (A.words[place].first & mask), sizeof(first));
-    std::memcpy(&second, x + (A.words[place].second & mask), sizeof(second));
-    step.add_to(total, decoder, first - own_values, second - own_values);
+struct GroupSum {
+  const SlicedView& A;
+  const Vector<T>& own;
+  Vector<T> total{};
+
+  [[gnu::always_inline]] void add(Offset place, const Floats& first, const Floats& second,
+                                  const Vector<T>& for_first, const Vector<T>& for_second) {
+    Words low{};
+    if constexpr (WithLowBits) std::memcpy(&low, &A.low_bits[place], sizeof(low));
+    const auto a = reinterpret_cast<Floats>(reinterpret_cast<Words>(first) + (low << 16 >> 16));
+    const auto b = reinterpret_cast<Floats>(reinterpret_cast<Words>(second) + (low >> 16));
+    total += __builtin_convertvector(a, Vector<T>) * (for_first - own) +
+             __builtin_convertvector(b, Vector<T>) * (for_second - own);
   }
-  for (; place < end; place += slice_lanes) {
+
+  [[gnu::always_inline]] void add_gathered(Offset place, const Floats& first, const Floats& second,
+                                           const T* x, std::uint32_t mask) {
     const auto a = [&](int n) { return x[A.words[place + n].first & mask]; };
     const auto b = [&](int n) { return x[A.words[place + n].second & mask]; };
-    NarrowStep<WithLowBits>(A, place).add_to(
-        total, decoder, Values{a(0), a(1), a(2), a(3), a(4), a(5), a(6), a(7)} - own_values,
-        Values{b(0), b(1), b(2), b(3), b(4), b(5), b(6), b(7)} - own_values);
+    add(place, first, second, Vector<T>{a(0), a(1), a(2), a(3), a(4), a(5), a(6), a(7)},
+        Vector<T>{b(0), b(1), b(2), b(3), b(4), b(5), b(6), b(7)});
   }
-  std::memcpy(sums + lane, &total, sizeof(total));
-}
 
-template <bool WithLowBits, class T>
-[[gnu::always_inline]] inline void add_steps(const SlicedView& A, const Slice& slice, const T* __restrict x,
-                                             const T* __restrict own, T* __restrict sums) {
-  if (!slice.wide()) {
-    for (int lane = 0; lane < slice_lanes; lane += group)
-      add_narrow_steps<WithLowBits>(A, slice, lane, x, own, sums);
-    return;
-  }
-  for (int step = 0; step < slice.length(); ++step) {
-#pragma omp simd
-    for (int lane = 0; lane < slice_lanes; ++lane) {
+  [[gnu::always_inline]] void add_wide(const Slice& slice, int lane, const T* x) {
+    for (const int step : below(slice.length())) {
       const Offset place = slice.place(step, lane);
-      const LowBitsPair low = WithLowBits ? A.low_bits[place] : LowBitsPair{};
-      const auto term = [&](std::uint32_t column, std::uint16_t high, int low_bits) {
-        return restore_low_bits(wide_value(high), low_bits) * (x[static_cast<Index>(column)] - own[lane]);
-      };
-      sums[lane] += term(A.words[place].first, A.high_bits[place].first, low.first) +
-                    term(A.words[place].second, A.high_bits[place].second, low.second);
+      Words high;
+      std::memcpy(&high, &A.high_bits[place], sizeof(high));
+      add_gathered(place, reinterpret_cast<Floats>(high << 16), reinterpret_cast<Floats>(high & ~0xFFFF), x,
+                   UINT32_MAX);
     }
   }
+
+  // Gathering x is most of a product's work, so it begins only at the first step in which some lane's columns
+  // are not one more than those of the lane before it.
+  [[gnu::always_inline]] void add_narrow(const Slice& slice, int lane, const T* x) {
+    const WordDecoder decoder(slice);
+    const std::int32_t mask = decoder.column_mask;
+    x += slice.base;
+    Offset place = slice.place(0, lane);
+    const Offset end = slice.place(slice.length(), lane);
+    const Offset ahead = std::min(pairs_ahead, A.words.size - slice.place(slice.length(), 0));
+    const auto expect = [&] {
+      prefetch(A.words.data + place + ahead);
+      if constexpr (WithLowBits) prefetch(A.low_bits.data + place + ahead);
+    };
+    const auto decode = [&](const Words& words, Floats& values) {
+      values = reinterpret_cast<Floats>((words >> decoder.shift) & decoder.value_mask) * WordDecoder::factor;
+    };
+    Floats first;
+    Floats second;
+    for (; place < end; place += slice_lanes) {
+      const Step step(&A.words[place]);
+      const auto a = static_cast<std::int32_t>(A.words[place].first & mask);
+      const auto b = static_cast<std::int32_t>(A.words[place].second & mask);
+      if (!all_zero((((step.first & mask) - lanes) ^ a) | (((step.second & mask) - lanes) ^ b))) break;
+      expect();
+      Vector<T> for_first;
+      Vector<T> for_second;
+      std::memcpy(&for_first, x + a, sizeof(for_first));
+      std::memcpy(&for_second, x + b, sizeof(for_second));
+      decode(step.first, first);
+      decode(step.second, second);
+      add(place, first, second, for_first, for_second);
+    }
+    for (; place < end; place += slice_lanes) {
+      const Step step(&A.words[place]);
+      expect();
+      decode(step.first, first);
+      decode(step.second, second);
+      add_gathered(place, first, second, x, mask);
+    }
+  }
+};
+
+// `own` and `row_sums` have a value for each lane.
+template <bool WithLowBits, class T>
+[[gnu::always_inline]] inline void multiply_groups(const SlicedView& A, const Slice& slice, const T* x,
+                                                   const T* own, const float* row_sums, T* products) {
+  for (int lane = 0; lane < slice_lanes; lane += group) {
+    Vector<T> own_values;
+    std::memcpy(&own_values, own + lane, sizeof(own_values));
+    GroupSum<WithLowBits, T> sum{A, own_values};
+    slice.wide() ? sum.add_wide(slice, lane, x) : sum.add_narrow(slice, lane, x);
+    Floats sums;
+    std::memcpy(&sums, row_sums + lane, sizeof(sums));
+    const Vector<T> product =
+        T{slice.scale} * sum.total + __builtin_convertvector(sums, Vector<T>) * own_values;
+    std::memcpy(products + lane, &product, sizeof(product));
+  }
+}
+
+// The values from `first` on, as one for each lane. Only the last slice's are copied.
+template <class T>
+const T* for_lanes(const T* values, Index first, Index count, T* spare) {
+  static constexpr T zeros[slice_lanes] = {};
+  if (count == 0) return zeros;
+  if (count - first >= slice_lanes) return values + first;
+  std::fill(std::copy(values + first, values + count, spare), spare + slice_lanes, T{0});
+  return spare;
 }
 
 template <class T>
-[[gnu::always_inline]] inline void multiply_rows(const SlicedView& A, Index slice, bool with_low_bits,
+[[gnu::always_inline]] inline void multiply_rows(const SlicedView& matrix, Index slice, bool with_low_bits,
                                                  const T* x, T* products) {
-  const Index first = slice * slice_lanes;
-  const int rows = std::min(slice_lanes, A.rows - first);
-  const bool square = !A.row_sums.empty();
-  alignas(64) T own[slice_lanes] = {};
-  alignas(64) T sums[slice_lanes] = {};
-  // A constant length makes the usual copy a few vector moves, and no call.
-  if (square && rows == slice_lanes) std::copy_n(x + first, slice_lanes, own);
-  if (square && rows < slice_lanes) std::copy_n(x + first, rows, own);
-
+  const SlicedView A = matrix;
+  const auto square_rows = static_cast<Index>(A.row_sums.size);
+  T spare_own[slice_lanes];
+  float spare_sums[slice_lanes];
+  const T* own = for_lanes(x, slice * slice_lanes, square_rows, spare_own);
+  const float* row_sums = for_lanes(A.row_sums.data, slice * slice_lanes, square_rows, spare_sums);
   const Slice header = A.slices[slice];
   if (with_low_bits) {
-    add_steps<true>(A, header, x, own, sums);
+    multiply_groups<true>(A, header, x, own, row_sums, products);
   } else {
-    add_steps<false>(A, header, x, own, sums);
+    multiply_groups<false>(A, header, x, own, row_sums, products);
   }
-  for (int r = 0; r < rows; ++r) products[r] = header.scale * sums[r];
-  if (!square) return;
-  for (int r = 0; r < rows; ++r) products[r] += A.row_sums[first + r] * own[r];
 }
 
 }  // namespace
-
-// One binary serves login and compute nodes, so the instruction set is chosen at load time.
-#ifdef __x86_64__
-#define CAIRN_FOR_EACH_INSTRUCTION_SET __attribute__((target_clones("avx512f", "avx2", "default")))
-#else
-#define CAIRN_FOR_EACH_INSTRUCTION_SET
-#endif
 
 CAIRN_FOR_EACH_INSTRUCTION_SET
 void multiply_slice(const SlicedView& A, Index slice, bool with_low_bits, const float* x, float* products) {
