@@ -5,78 +5,12 @@
 
 #include "linalg/exec/launch.hpp"
 #include "linalg/exec/primitives.hpp"
+#include "linalg/sparse/slicing_host.hpp"
 
 namespace cairn {
 namespace {
 
-// What adding up a row in fp64 can leave of a sum of zero, over the sum of the magnitudes.
-constexpr double rounding_of_sum = 0x1p-51;
-
-// An fp32 value rounded to 7 mantissa bits. What is too small to be normal becomes zero.
-struct Rounded {
-  std::uint32_t bits = 0;
-  std::int16_t low = 0;
-
-  Rounded() = default;
-  CAIRN_HD explicit Rounded(double value) {
-    const auto full = bits_as<std::uint32_t>(static_cast<float>(value));
-    if ((full & 0x7F800000U) == 0) return;
-    bits = (full + 0x8000U) & 0xFFFF0000U;
-    low = static_cast<std::int16_t>(full - bits);
-  }
-  CAIRN_HD std::uint16_t high() const { return static_cast<std::uint16_t>(bits >> 16); }
-  CAIRN_HD int exponent() const { return static_cast<int>(bits >> 23) & 0xFF; }
-};
-
-CAIRN_HD std::uint32_t mask_of(int count) { return count == 0 ? 0 : 0xFFFFFFFFU >> (32 - count); }
-
-template <class Source>
-struct SliceRows {
-  Source source;
-  Index rows;
-  int lane_bits;
-  double scale;
-  int readers;  // Lanes that read one row together while it is packed.
-  Index first_ghost;
-  bool exact;
-
-  CAIRN_HD int row_lanes() const { return 1 << lane_bits; }
-  CAIRN_HD int entries_per_pair() const { return exact ? 1 : 2; }
-  CAIRN_HD int rows_per_slice() const { return slice_lanes >> lane_bits; }
-  CAIRN_HD Range<Offset> rows_of(Offset s) const {
-    return {s * rows_per_slice(), smaller<Offset>((s + 1) * rows_per_slice(), rows)};
-  }
-  // The lanes that hold a pair in a step that has `left` of a row's entries ahead of it.
-  CAIRN_HD int lanes_taking(Index left) const { return larger(0, smaller(left, row_lanes())); }
-  // The lanes of a row that have an odd number of its entries, as bits.
-  CAIRN_HD std::uint32_t odd_lanes(Index length) const {
-    const Index left = length & (2 * row_lanes() - 1);
-    return mask_of(lanes_taking(left)) ^ mask_of(lanes_taking(left - row_lanes()));
-  }
-};
-
-// Where the slices start, in units of the alignment. One scan adds up the sizes of the wide ones in the low
-// half of its numbers, and those of the narrow ones in the high half.
-struct SliceStarts {
-  Span<const Offset> sums;
-  Offset all_wide;
-
-  CAIRN_HD static Offset term(Offset size, bool wide) { return wide ? size : size << 32; }
-  CAIRN_HD std::uint32_t of(Offset s, bool wide) const {
-    return static_cast<std::uint32_t>(wide ? sums[s] : all_wide + (sums[s] >> 32));
-  }
-};
-
-// What a slice's form depends on.
-struct SliceExtent {
-  Index longest = 0;
-  Index entries = 0;  // Only if the matrix may become ragged.
-  Index first_column = INT32_MAX;
-  Index last_column = 0;
-  std::uint8_t lowest = 0;  // Exponents.
-  std::uint8_t highest = 0;
-  bool bordered = false;
-};
+using namespace slicing;
 
 template <class Source>
 struct MeasureSlice {
@@ -222,31 +156,6 @@ struct FillSlice {
   bool ragged;
   Span<double> exact_row_sums;
 
-  // Of a square matrix's row, with its diagonal.
-  struct Whole {
-    double sum = 0;
-    RowShape<float> shape;
-
-    CAIRN_HD void add(bool on_diagonal, double value) {
-      sum += value;
-      shape.add(on_diagonal, static_cast<float>(value));
-    }
-    CAIRN_HD void merge(const Whole& other) {
-      sum += other.sum;
-      shape.merge(other.shape);
-    }
-  };
-
-  CAIRN_HD static std::uint32_t encode(const Slice& slice, Index column, Rounded value) {
-    if (slice.wide()) return column;
-    const auto distance = static_cast<std::uint32_t>(column - slice.base);
-    if (value.bits == 0) return distance;
-    const int lowest = (bits_as<int>(slice.scale) >> 23) + WordDecoder::lowest;
-    const std::uint32_t magnitude =
-        (value.bits & 0x7FFFFFFFU) - (static_cast<std::uint32_t>(lowest - 1) << 23);
-    return (value.bits & 0x80000000U) | (magnitude << (8 - slice.exponent_bits())) | distance;
-  }
-
   CAIRN_HD void write_last_word(const Slice& slice, int lane, std::uint32_t word, Rounded value) const {
     const RaggedStep step(words[slice.first()], lane);
     step.half_of(words) = word;
@@ -264,7 +173,7 @@ struct FillSlice {
 
     const auto row = in.source.row(i < in.rows ? static_cast<Index>(i) : 0);
     const Index length = i < in.rows ? row.length() : 0;
-    Whole whole;
+    WholeRow whole;
     const RowEntry padding{slice.base, 0};
     const auto any_entry = [&](Index e) {
       if constexpr (Source::square) {
@@ -310,8 +219,7 @@ struct FillSlice {
       whole = team.merge(whole);
       if (i >= in.rows || !team.leads()) return;
       whole.add(row.last.column == row.i, row.last.value * in.scale);
-      const float norm = smaller(whole.shape.norm, FLT_MAX);  // An exact row may pass fp32's range.
-      const double sum = fabs(whole.sum) < rounding_of_sum * norm ? 0 : whole.sum;
+      const double sum = whole.true_sum();
       // The plan has supposed that the sums are zero. All rows that say otherwise write the same bits.
       if (sum != 0 && !slice.has_sums()) slices[s].shape = slice.shape - Slice::zero_sums;
       if (in.exact) {
@@ -357,8 +265,13 @@ std::optional<Sliced> to_sliced(const Exec& exec, const Source& source, const Sh
   planning.readers = larger(in.readers, lanes);
   const Offset bytes_read = 12 * shape.entries + 8 * Offset{shape.rows};
   Buffer<SliceExtent> extents(exec, A.slices.size());
-  for_each_row(exec, {extents.size(), bytes_read, slice_lanes},
-               MeasureSlice<Source>{planning, extents.span(), lengths.span(), has_ghosts.span()});
+  if (exec.on_host()) {
+    exec.ledger().book_kernel(bytes_read);
+    OnHost<Source>{in}.measure(extents.span(), has_ghosts.span());
+  } else {
+    for_each_row(exec, {extents.size(), bytes_read, slice_lanes},
+                 MeasureSlice<Source>{planning, extents.span(), lengths.span(), has_ghosts.span()});
+  }
   const auto totals = for_each(
       exec, {extents.size(), extents.bytes() + A.slices.bytes() + 2 * sizes.bytes()},
       PlanSlice{extents.view(), lanes * in.entries_per_pair(), in.exact, !Source::square || !exec.on_host(),
@@ -389,10 +302,16 @@ std::optional<Sliced> to_sliced(const Exec& exec, const Source& source, const Sh
   A.row_sums = {exec, Source::square && !A.exact ? shape.rows : 0};
   A.exact_row_sums = {exec, Source::square && A.exact ? shape.rows : 0};
   A.shapes = {exec, A.row_sums.size()};
+  const Offset bytes = bytes_read + A.bytes() + A.low_bits.bytes() + A.shapes.bytes();
+  if (exec.on_host()) {
+    exec.ledger().book_kernel(bytes);
+    OnHost<Source>{in}.fill(starts, A);
+    return A;
+  }
   for_each_row(
       exec,
       {.count = A.slices.size() * in.rows_per_slice(),
-       .bytes = bytes_read + A.bytes() + A.low_bits.bytes() + A.shapes.bytes(),
+       .bytes = bytes,
        .lanes = in.readers,
        .short_rows = true},
       FillSlice<Source>{in, starts, A.slices.span(), A.words.span(), A.high_bits.span(), A.low_bits.span(),

@@ -10,8 +10,8 @@
 namespace cairn {
 
 struct Packing {
-  double scale = 1;  // A power of two that brings the values into fp32's range.
-  Values values = Values::rounded;
+  double scale = 1;                 // A power of two that brings the values into fp32's range.
+  Values values = Values::rounded;  // Not exact on the host.
   bool despite_padding = false;
   bool may_be_ragged = false;
   // Entries from this column on count in a row's sum and shape, but are stored as padding: see border.hpp.

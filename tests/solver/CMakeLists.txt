@@ -1,7 +1,7 @@
 add_executable(solver_test
   arena_test.cpp coarsening_test.cpp core_test.cpp dense.cpp faults_test.cpp galerkin_test.cpp
-  interpolation_test.cpp operator_test.cpp pages_test.cpp property_test.cpp solve_test.cpp
-  systems.cpp ../classical/naive_coarsening.cpp)
+  interpolation_test.cpp operator_test.cpp pages_test.cpp property_test.cpp slicing_test.cpp
+  solve_test.cpp systems.cpp ../classical/naive_coarsening.cpp)
 target_link_libraries(solver_test PRIVATE cairn_test_main)
 if(CAIRN_CUDA)
   set_source_files_properties(core_test.cpp operator_test.cpp PROPERTIES LANGUAGE CUDA)
