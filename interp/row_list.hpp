@@ -76,6 +76,7 @@ class RowList {
 
  private:
   static constexpr std::uint32_t tie_bits = 63;
+  static constexpr int hint_bits = N == 8 ? 6 : 8;  // The hints are cleared for every row.
 
   CAIRN_HD int size() const { return N > 0 ? N : capacity_; }
   CAIRN_HD Slot& at(int s) { return N > 0 ? registers_[s] : memory_[s]; }
@@ -83,7 +84,7 @@ class RowList {
   // A CPU cannot predict where a search ends, so it looks the place up by the column's hash, and does
   // not branch on whether the column is new. False if another column has the same hash.
   CAIRN_HD bool add_by_hint(Index column, float weight) {
-    std::int8_t& hint = hints_[spread(column) >> 24];
+    std::int8_t& hint = hints_[spread(column) >> (32 - hint_bits)];
     if (count_ >= smaller(size(), 127)) return false;
     const int fresh = hint == 0 ? -1 : 0;
     const int place = hint + ((count_ + 1) & fresh);
@@ -111,8 +112,8 @@ class RowList {
   int capacity_;
   bool overflowed_ = false;
   int count_ = 0;
-  std::uint32_t highest_ = UINT32_MAX;        // No entry that is still to be taken has a higher rank.
-  std::int8_t hints_[on_gpu ? 1 : 256] = {};  // One more than a place.
+  std::uint32_t highest_ = UINT32_MAX;  // No entry that is still to be taken has a higher rank.
+  std::int8_t hints_[on_gpu ? 1 : 1 << hint_bits] = {};  // One more than a place.
 };
 
 }  // namespace cairn

@@ -5,6 +5,7 @@
 
 #include "linalg/sparse/fixed_point.hpp"
 #include "linalg/sparse/row_sources.hpp"
+#include "linalg/sparse/serial_table.hpp"
 
 namespace cairn {
 
@@ -59,16 +60,23 @@ struct LeftProduct {
   CAIRN_HD void add_row(const Team& team, Index row, double scale, Sums& table) const {
     const auto add_term = [&](Offset slot, Range<Offset> entries, Range<Index> mine) {
       const double weight = R.P.weight(slot) * scale;
-      // The next entry is loaded while this one is added.
-      const auto entry = [&](Index e) {
-        return e < mine.last ? RowEntry{A.col[entries.first + e], A.val[entries.first + e]} : RowEntry{};
-      };
-      RowEntry next = entry(mine.first);
-      CAIRN_NO_UNROLL
-      for (const Index e : mine) {
-        const RowEntry now = std::is_same_v<Team, SerialTeam> ? entry(e) : next;
-        next = entry(e + mine.step);
-        table.add(team, now.column, static_cast<std::int64_t>(weight * now.value));
+      if constexpr (std::is_same_v<Sums, SerialTable>) {
+        table.add_all(mine.last,
+                      [=, col = A.col.from(entries.first), val = A.val.from(entries.first)](Offset e) {
+                        return SerialTable::Term{col[e], static_cast<std::int64_t>(weight * val[e])};
+                      });
+      } else {
+        // The next entry is loaded while this one is added.
+        const auto entry = [&](Index e) {
+          return e < mine.last ? RowEntry{A.col[entries.first + e], A.val[entries.first + e]} : RowEntry{};
+        };
+        RowEntry next = entry(mine.first);
+        CAIRN_NO_UNROLL
+        for (const Index e : mine) {
+          const RowEntry now = next;
+          next = entry(e + mine.step);
+          table.add(team, now.column, static_cast<std::int64_t>(weight * now.value));
+        }
       }
     };
     if constexpr (SharesLongRows) {

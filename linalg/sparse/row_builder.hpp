@@ -81,6 +81,7 @@ struct BuildRow {
 };
 
 struct PutInOrder {
+  static constexpr int together = on_gpu ? loads_in_flight : 8;  // On a CPU they fill vector registers.
   Heap heap;
   Span<const Offset> ptr;
   Span<Index> col;
@@ -94,21 +95,21 @@ struct PutInOrder {
     const auto length = static_cast<Index>(ptr[i + 1] - first);
     const Span<const Index> columns = heap.col.from(heap.start[i]);
     // A lane ranks several entries in each pass over the row.
-    for (Index e = team.lane(); e < length; e += loads_in_flight * team.size()) {
-      Index mine[loads_in_flight];
-      Index ranks[loads_in_flight];
+    for (Index e = team.lane(); e < length; e += together * team.size()) {
+      Index mine[together];
+      Index ranks[together];
       CAIRN_UNROLL
-      for (int u = 0; u < loads_in_flight; ++u) {
+      for (int u = 0; u < together; ++u) {
         mine[u] = columns[smaller(e + u * team.size(), length - 1)];
         ranks[u] = length <= longest_ranked ? 0 : e + u * team.size();
       }
       for (const Index other : below(length <= longest_ranked ? length : 0)) {
         const Index column = columns[other];
         CAIRN_UNROLL
-        for (int u = 0; u < loads_in_flight; ++u) ranks[u] += column < mine[u] ? 1 : 0;
+        for (int u = 0; u < together; ++u) ranks[u] += column < mine[u] ? 1 : 0;
       }
       CAIRN_UNROLL
-      for (int u = 0; u < loads_in_flight; ++u) {
+      for (int u = 0; u < together; ++u) {
         if (e + u * team.size() >= length) break;
         col[first + ranks[u]] = mine[u];
         if (!val.empty()) val[first + ranks[u]] = heap.val[heap.start[i] + e + u * team.size()];

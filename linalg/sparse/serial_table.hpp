@@ -33,19 +33,39 @@ class SerialTable {
     memset(places_, 0, sizeof(Index) * (smaller(count_, capacity_) + 1));
   }
 
-  // Columns that follow each other get places that do, and so share cache lines.
+  struct Term {
+    Index column;
+    std::int64_t value;
+  };
+
   CAIRN_HD void add(const SerialTeam& /*team*/, Index column, std::int64_t value) {
-    if (overflowed()) return;
-    const std::uint32_t key = column + 1U;
-    const std::uint32_t mask = 0xFFFFFFFFU >> (32 - bits_);
-    std::uint32_t place = (spread(column >> run_bits) >> (32 - bits_)) ^ (column & ((1 << run_bits) - 1));
-    // A product is one test, where two conditions could become two branches.
-    while (std::uint64_t{keys_[place] ^ key} * keys_[place] != 0)
-      place = (place + (1 << run_bits) + 1) & mask;
-    places_[count_] = place;
-    count_ += keys_[place] == 0 ? 1 : 0;
-    keys_[place] = key;
-    values_[place] += static_cast<Word>(value);
+    add_all(1, [&](Offset /*n*/) { return Term{column, value}; });
+  }
+
+  // Adds term_of(n) for each n below `count`. The loop works on copies of the members, which its stores
+  // cannot alias. Columns that follow each other get places that do, and so share cache lines.
+  template <class TermOf>
+  CAIRN_HD void add_all(Offset count, const TermOf& term_of) {
+    const int shift = 32 - bits_;
+    const std::uint32_t mask = 0xFFFFFFFFU >> shift;
+    Word* const values = values_;
+    std::uint32_t* const keys = keys_;
+    const std::uint32_t* const last = places_ + capacity_;
+    std::uint32_t* next = places_ + count_;
+    for (Offset n = 0; n < count && next <= last; ++n) {
+      const auto [column, value] = term_of(n);
+      const std::uint32_t key = column + 1U;
+      std::uint32_t place = (spread(column >> run_bits) >> shift) ^ (column & ((1 << run_bits) - 1));
+      // A product is one test, where two conditions could become two branches.
+      while (std::uint64_t{keys[place] ^ key} * keys[place] != 0)
+        [[unlikely]] place = (place + (1 << run_bits) + 1) & mask;
+      const bool is_new = keys[place] == 0;
+      *next = place;
+      next += is_new ? 1 : 0;
+      keys[place] = key;
+      values[place] += static_cast<Word>(value);
+    }
+    count_ = static_cast<Index>(next - places_);
   }
 
   CAIRN_HD static void close(const SerialTeam& /*team*/) {}

@@ -22,6 +22,29 @@ struct TermMagnitude {
   }
 };
 
+// Adds the first entries of `row` times P, whose weights are fp32. A CPU cannot predict how many slots a row
+// of P uses, so it lists the used ones without a branch before it adds any.
+CAIRN_HD void add_times(const SerialTable& row, Index entries, const EllView& P, SerialTable& result) {
+  constexpr int room = 256;
+  Slot slots[room];
+  double values[room];
+  for (Index e = 0; e < entries;) {
+    int count = 0;
+    for (const Index last = smaller(entries, e + (room >> P.width_bits)); e < last; ++e) {
+      const auto value = static_cast<double>(row.value(e));
+      const Offset start = P.start(row.column(e));
+      for (const Offset first : Range<Offset>{start, start + P.width(), 4}) {
+        memcpy(slots + count, &P.slots[first], sizeof(FourSlots));
+        for (int n = 0; n < 4; ++n) values[count + n] = value;
+        for (int n = 0; n < 4; ++n) count += P.slots[first + n].column != no_column ? 1 : 0;
+      }
+    }
+    result.add_all(count, [&](Offset n) {
+      return SerialTable::Term{slots[n].column, static_cast<std::int64_t>(values[n] * slots[n].weight)};
+    });
+  }
+}
+
 template <bool SharesLongRows>
 struct TripleRow {
   static constexpr bool has_values = true;
@@ -39,6 +62,10 @@ struct TripleRow {
     const Range<Index> entries = team.share(below(inner.overflowed() ? 0 : inner.count()));
     if constexpr (std::is_same_v<Team, SerialTeam>) {
       for (const Index e : entries) prefetch(P.slots.data + P.start(inner.column(e)));
+      if (P.exact.empty()) {
+        add_times(inner, entries.last, P, result);
+        return inverse_of_power(scale);
+      }
     }
     CAIRN_NO_UNROLL
     for (const Index e : entries) {
