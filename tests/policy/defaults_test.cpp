@@ -176,6 +176,17 @@ TEST(Plans, AChoiceChangesOnceAsTheMatrixGrows) {
   }
 }
 
+TEST(Plans, ASweepOfTheInterpolationPaysOnlyOnAGpu) {
+  const auto sweeps = [](bool has_device, const std::map<std::string, std::string>& given = {}) {
+    const Properties A = seven_points(10000000);
+    const Plan plan = make_plan(make_config(given), A, {has_device});
+    return classical_settings(plan, {{A.rows, A.entries}}).multipass_sweeps(0.09);
+  };
+  EXPECT_EQ(sweeps(true), 1);
+  EXPECT_EQ(sweeps(false), 0);
+  EXPECT_EQ(sweeps(false, {{"multipass-sweeps", "1"}}), 1);
+}
+
 TEST(Plans, OnlyConvectionIsSparsifiedAndLessAsItGrows) {
   const auto dropped = [](Global rows, double kept) {
     Properties A = seven_points(rows);

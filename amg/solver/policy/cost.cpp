@@ -12,13 +12,13 @@ struct Machine {
   // The same for the setup of the one level that aggressive coarsening skips, less its own extra rounds.
   double level_overhead;
   // A multipass sweep, per unit of a level's work. A GPU merges a row's weights in registers. A CPU searches
-  // a list for each, and the list grows with the number of couplings.
+  // a list for each, and ranks the list with branches that it cannot predict.
   double sweep;
   double sweep_per_coupling;
 };
 // An H200, and a node of many cores.
 constexpr Machine gpu{3e7, 8e7, 7.6, 0};
-constexpr Machine cpu{3e6, 0, 0, 1.1};
+constexpr Machine cpu{3e6, 0, 22, 0.9};
 
 // The time to build the next level, per unit of this level's work.
 constexpr double standard_setup = 55;
