@@ -16,9 +16,9 @@ struct Machine {
   double sweep;
   double sweep_per_coupling;
 };
-// An H200, and a node of many cores.
+// An H200, and a CPU of several cores.
 constexpr Machine gpu{3e7, 8e7, 7.6, 0};
-constexpr Machine cpu{3e6, 0, 22, 0.9};
+constexpr Machine cpu{1e6, 0, 22, 0.9};
 
 // The time to build the next level, per unit of this level's work.
 constexpr double standard_setup = 55;
