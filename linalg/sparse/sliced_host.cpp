@@ -170,16 +170,25 @@ template <class T>
   }
 }
 
-}  // namespace
-
 CAIRN_FOR_EACH_INSTRUCTION_SET
-void multiply_slice(const SlicedView& A, Index slice, bool with_low_bits, const float* x, float* products) {
+void multiply_floats(const SlicedView& A, Index slice, bool with_low_bits, const float* x, float* products) {
   multiply_rows(A, slice, with_low_bits, x, products);
 }
 
 CAIRN_FOR_EACH_INSTRUCTION_SET
-void multiply_slice(const SlicedView& A, Index slice, bool with_low_bits, const double* x, double* products) {
+void multiply_doubles(const SlicedView& A, Index slice, bool with_low_bits, const double* x,
+                      double* products) {
   multiply_rows(A, slice, with_low_bits, x, products);
+}
+
+}  // namespace
+
+void multiply_slice(const SlicedView& A, Index slice, bool with_low_bits, const float* x, float* products) {
+  multiply_floats(A, slice, with_low_bits, x, products);
+}
+
+void multiply_slice(const SlicedView& A, Index slice, bool with_low_bits, const double* x, double* products) {
+  multiply_doubles(A, slice, with_low_bits, x, products);
 }
 
 }  // namespace cairn

@@ -69,6 +69,7 @@ TEST_P(Operators, EveryFormatMultipliesToItsPrecision) {
       EXPECT_LT(error(times<double>(A, {Format::cusparse, 0x1p-20}, x)), 1e-14);
       EXPECT_LT(error(times<double>(A, {Format::sliced, 0x1p-20, Values::exact}, x)), 1e-14);
       EXPECT_LT(error(times<float>(A, {Format::csr, 0x1p-20}, x)), 1e-6);
+      EXPECT_LT(error(times<double>(A, {Format::sliced, 0x1p-20}, x)), 0x1p-7);
       for (const bool ragged : {false, true}) {
         EXPECT_LT(error(times<float, true>(A, {Format::sliced, 0x1p-20, Values::with_low_bits, ragged}, x)),
                   2e-6);

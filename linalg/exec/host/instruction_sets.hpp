@@ -1,5 +1,6 @@
 // One binary serves login and compute nodes, so a vectorised function is compiled for several instruction
-// sets, and one is chosen at load time. Such a function cannot be a template.
+// sets, and one is chosen at load time. Such a function cannot be a template. Nor can a header declare it:
+// Clang 14 would then compile it for AVX-512 alone.
 #pragma once
 
 #ifdef __x86_64__
