@@ -18,16 +18,27 @@ Statistics after_one_iteration(const ProblemSpec& spec, Options options) {
 Choices::Choices(ProblemSpec spec, const Options& options) : config_(make_config(options.values())) {
   constexpr Global side = 24;
   spec.grid = {{side, side, side}};
-  guide_ = after_one_iteration(
-      spec, Options(options).set("aggressive-levels", std::to_string(Config().max_levels)));
+  const auto guide = [&](int sweeps) {
+    return after_one_iteration(spec, Options(options)
+                                         .set("aggressive-levels", std::to_string(Config().max_levels))
+                                         .set("multipass-sweeps", std::to_string(sweeps)));
+  };
+  without_sweep_ = guide(0);
+  with_sweeps_ = guide(std::max(config_.interpolation.multipass_sweeps, 1));
 }
 
 Setting Choices::for_rows(double rows, bool on_gpu) const {
+  const Setting chosen = guided_by(with_sweeps_, rows, on_gpu);
+  const auto sweeps = chosen.find("multipass-sweeps");
+  return sweeps != chosen.end() && sweeps->second == "0" ? guided_by(without_sweep_, rows, on_gpu) : chosen;
+}
+
+Setting Choices::guided_by(const Statistics& guide, double rows, bool on_gpu) const {
   std::vector<LevelSize> sizes;
-  const double scale = rows / guide_.levels[0].rows;
-  for (const LevelStatistics& level : guide_.levels)
+  const double scale = rows / guide.levels[0].rows;
+  for (const LevelStatistics& level : guide.levels)
     sizes.push_back({std::llround(scale * level.rows) + 1, std::llround(scale * level.nonzeros) + 1});
-  const Plan plan = make_plan(config_, {sizes[0].rows, sizes[0].entries, guide_.symmetric, /*one_sign=*/true},
+  const Plan plan = make_plan(config_, {sizes[0].rows, sizes[0].entries, guide.symmetric, /*one_sign=*/true},
                               {.has_device = on_gpu});
   if (plan.config.method != MethodChoice::classical || sizes.size() < 2) return {};
 

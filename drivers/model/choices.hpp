@@ -18,8 +18,13 @@ class Choices {
   Setting for_rows(double rows, bool on_gpu) const;
 
  private:
+  Setting guided_by(const Statistics& guide, double rows, bool on_gpu) const;
+
   Config config_;
-  Statistics guide_;  // Of a small problem, coarsened aggressively.
+  // Of a small problem, coarsened aggressively. A sweep fills the coarse levels, which changes how the policy
+  // coarsens them.
+  Statistics without_sweep_;
+  Statistics with_sweeps_;
 };
 
 // How often a cycle visits each level, down to max-levels. `options` are for the host.
