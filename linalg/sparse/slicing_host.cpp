@@ -166,46 +166,51 @@ void write_steps(const Tile& tile, Slice slice, Index first_ghost, Offset place,
   }
 }
 
+template <class Source>
+SliceExtent measure_slice(const SliceRows<Source>& in, Offset s, Span<std::uint8_t> has_ghosts) {
+  Bounds bounds;
+  const Index longest = for_tiles(in, s, nullptr, [&](const Tile& tile, int /*step*/) {
+    bounds = widened(bounds, tile, in.first_ghost);
+    for (const int n : below(bounds.last_of_all >= in.first_ghost ? tile.size : 0)) {
+      if (tile.columns[n] >= in.first_ghost) has_ghosts[s * slice_lanes + n % slice_lanes] = 1;
+    }
+  });
+  const auto exponent = [](std::int32_t bits) {
+    return static_cast<std::uint8_t>(Rounded(bits_as<float>(bits)).exponent());
+  };
+  return {.longest = longest,
+          .first_column = bounds.first_column,
+          .last_column = bounds.last_column,
+          .lowest = exponent(bounds.smallest),
+          .highest = exponent(bounds.largest),
+          .bordered = bounds.last_of_all >= in.first_ghost};
+}
+
+template <class Source>
+void fill_slice(const SliceRows<Source>& in, Offset s, const SliceStarts& starts, Sliced& A) {
+  Slice& slice = A.slices.span()[s];
+  slice.start = starts.of(s, slice.wide());
+  WholeRows whole;
+  for_tiles(in, s, &whole, [&](const Tile& tile, int step) {
+    write_steps(tile, slice, in.first_ghost, slice.place(step, 0), A, whole);
+  });
+  for (const Offset i : Source::square ? in.rows_of(s) : Range<Offset>{}) {
+    const WholeRow row = whole[static_cast<int>(i % slice_lanes)];
+    A.row_sums.span()[i] = static_cast<float>(row.true_sum());
+    A.shapes.span()[i] = row.shape;
+  }
+}
+
 }  // namespace
 
 template <class Source>
 void OnHost<Source>::measure(Span<SliceExtent> extents, Span<std::uint8_t> has_ghosts) const {
-  for_slices(extents.size, [&](Offset s) {
-    Bounds bounds;
-    const Index longest = for_tiles(in, s, nullptr, [&](const Tile& tile, int /*step*/) {
-      bounds = widened(bounds, tile, in.first_ghost);
-      for (const int n : below(bounds.last_of_all >= in.first_ghost ? tile.size : 0)) {
-        if (tile.columns[n] >= in.first_ghost) has_ghosts[s * slice_lanes + n % slice_lanes] = 1;
-      }
-    });
-    const auto exponent = [](std::int32_t bits) {
-      return static_cast<std::uint8_t>(Rounded(bits_as<float>(bits)).exponent());
-    };
-    extents[s] = {longest,
-                  0,
-                  bounds.first_column,
-                  bounds.last_column,
-                  exponent(bounds.smallest),
-                  exponent(bounds.largest),
-                  bounds.last_of_all >= in.first_ghost};
-  });
+  for_slices(extents.size, [&](Offset s) { extents[s] = measure_slice(in, s, has_ghosts); });
 }
 
 template <class Source>
 void OnHost<Source>::fill(const SliceStarts& starts, Sliced& A) const {
-  for_slices(A.slices.size(), [&](Offset s) {
-    Slice& slice = A.slices.span()[s];
-    slice.start = starts.of(s, slice.wide());
-    WholeRows whole;
-    for_tiles(in, s, &whole, [&](const Tile& tile, int step) {
-      write_steps(tile, slice, in.first_ghost, slice.place(step, 0), A, whole);
-    });
-    for (const Offset i : Source::square ? in.rows_of(s) : Range<Offset>{}) {
-      const WholeRow row = whole[static_cast<int>(i % slice_lanes)];
-      A.row_sums.span()[i] = static_cast<float>(row.true_sum());
-      A.shapes.span()[i] = row.shape;
-    }
-  });
+  for_slices(A.slices.size(), [&](Offset s) { fill_slice(in, s, starts, A); });
 }
 
 template struct OnHost<OffDiagonalRows>;
