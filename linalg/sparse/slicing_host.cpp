@@ -94,13 +94,6 @@ template <class Source, class Visit>
   return longest;
 }
 
-template <class Body>
-void for_slices(Offset count, const Body& body) {
-  host_launch::in_pieces<NoSum>(count, 64, [&](Offset first, Offset last, NoSum& /*sum*/) {
-    for (const Offset s : Range<Offset>{first, last}) body(s);
-  });
-}
-
 // Of the owned entries. The magnitudes are their bits, which are ordered like them.
 struct Bounds {
   static constexpr std::int32_t least_normal = 0x00800000;
@@ -205,12 +198,15 @@ void fill_slice(const SliceRows<Source>& in, Offset s, const SliceStarts& starts
 
 template <class Source>
 void OnHost<Source>::measure(Span<SliceExtent> extents, Span<std::uint8_t> has_ghosts) const {
-  for_slices(extents.size, [&](Offset s) { extents[s] = measure_slice(in, s, has_ghosts); });
+  host_launch::launch_rows({extents.size, 0, slice_lanes}, [&](SerialTeam /*team*/, Offset s) {
+    extents[s] = measure_slice(in, s, has_ghosts);
+  });
 }
 
 template <class Source>
 void OnHost<Source>::fill(const SliceStarts& starts, Sliced& A) const {
-  for_slices(A.slices.size(), [&](Offset s) { fill_slice(in, s, starts, A); });
+  host_launch::launch_rows({A.slices.size(), 0, slice_lanes},
+                           [&](SerialTeam /*team*/, Offset s) { fill_slice(in, s, starts, A); });
 }
 
 template struct OnHost<OffDiagonalRows>;
